@@ -1,0 +1,1 @@
+"""The squash command, and the same jobs as a Python API."""

@@ -1,0 +1,1 @@
+"""The simulation launcher, the harness, drivers and cocotb benches."""
