@@ -1,0 +1,34 @@
+// The sigmoid's derivative by centred recursive interpolation (Basterretxea, Tarela and del Campo).
+// It is within 2 output steps of the paper's algorithm, and 1/4 at x = 0.
+//
+// x: two's complement, IN_FRAC fraction bits. y: unsigned, OUT_FRAC bits, all of them fraction.
+// Latency: see sq_activation_latency. Rate: one sample a clock.
+`default_nettype none
+
+module sq_cri_derivative #(
+    parameter IN_W     = 16,  // input bits, 2 to 64
+    parameter IN_FRAC  = 12,  // input fraction bits, 0 to 64
+    parameter OUT_FRAC = 12,  // output fraction bits, 1 to 30
+    parameter Q        = 4,   // interpolation level, 1 to 4
+    parameter PIPELINE = 0    // 0 is combinational, 1 is pipelined
+) (
+    input  wire                clk,
+    input  wire                ce,
+    input  wire [    IN_W-1:0] x,
+    output wire [OUT_FRAC-1:0] y
+);
+
+  sq_unit_check #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE)) check ();
+
+  sq_cri_unrolled #(
+      .DERIVATIVE(1),
+      .IN_W      (IN_W),
+      .IN_FRAC   (IN_FRAC),
+      .OUT_FRAC  (OUT_FRAC),
+      .Q         (Q),
+      .PIPELINE  (PIPELINE)
+  ) unit (.clk(clk), .ce(ce), .x(x), .y(y));
+
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,28 @@
+// Stops elaboration unless an activation unit's common parameters are legal. It holds no logic.
+`default_nettype none
+
+module sq_unit_check #(
+    parameter IN_W     = 16,  // input bits, 2 to 64
+    parameter IN_FRAC  = 12,  // input fraction bits, 0 to 64; may exceed IN_W
+    parameter OUT_FRAC = 12,  // output fraction bits, 1 to 30
+    parameter PIPELINE = 0    // 0 or 1
+) ();
+
+  generate
+    if (IN_W < 2 || IN_W > 64) begin : g_bad_in_w
+      sq_error_IN_W_must_be_2_to_64 error ();
+    end
+    if (IN_FRAC < 0 || IN_FRAC > 64) begin : g_bad_in_frac
+      sq_error_IN_FRAC_must_be_0_to_64 error ();
+    end
+    if (OUT_FRAC < 1 || OUT_FRAC > 30) begin : g_bad_out_frac
+      sq_error_OUT_FRAC_must_be_1_to_30 error ();
+    end
+    if (PIPELINE < 0 || PIPELINE > 1) begin : g_bad_pipeline
+      sq_error_PIPELINE_must_be_0_or_1 error ();
+    end
+  endgenerate
+
+endmodule
+
+`default_nettype wire
