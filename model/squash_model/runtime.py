@@ -1,0 +1,15 @@
+"""The one way in which squash opens an onnxruntime session."""
+
+import onnx
+import onnxruntime
+
+
+def session(model: onnx.ModelProto, threads: int) -> onnxruntime.InferenceSession:
+    """A quiet CPU session, in which quantised nodes keep their floating-point meaning."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # The fused integer kernels round biases, and saturate on some CPUs.
+    options.add_session_config_entry("session.disable_quant_qdq", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
