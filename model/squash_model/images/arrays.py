@@ -1,0 +1,58 @@
+"""A .npy array in the layout of the network's input. It is never fitted."""
+
+import math
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+
+from ..errors import SquashError
+from .source import CHUNK, Numbered, Request, Source, reading
+
+MAGIC = b"\x93NUMPY"
+LAYOUTS = ("NCHW", "NHWC", "NHW", "flat")
+
+
+def map_npy(path: Path) -> np.ndarray:
+    with reading(path, "a .npy array", TokenError):
+        return np.lib.format.open_memmap(path, "r")
+
+
+def array_source(path: Path, request: Request) -> Source:
+    rows, columns, channels = request.shape
+    wanted = {
+        "NCHW": (channels, rows, columns),
+        "NHWC": request.shape,
+        "NHW": (rows, columns),
+        "flat": (math.prod(request.shape),),
+    }[request.layout]
+    array = map_npy(path)
+    if array.shape[1:] != wanted:
+        raise SquashError(
+            f"{path} has shape {array.shape}, but the network takes (N, {', '.join(map(str, wanted))})"
+            f" in {request.layout} layout"
+        )
+    if array.dtype.kind not in "iuf":
+        raise SquashError(f"{path} holds {array.dtype} values; give integer pixels or floats")
+    dtype = np.float32 if array.dtype.kind == "f" else np.uint8
+
+    def read(indices: np.ndarray) -> np.ndarray:
+        batch = map_npy(path)[indices]  # mapped afresh, so that pages already read leave memory
+        if request.layout != "NHWC":
+            batch = batch.reshape(-1, channels, rows, columns).transpose(0, 2, 3, 1)
+        return np.ascontiguousarray(batch, dtype)
+
+    if array.dtype != np.uint8:
+        _check_values(path, len(array), max(1, CHUNK // math.prod(wanted)))
+    return Source(Numbered(path.name, len(array)), read)
+
+
+def _check_values(path: Path, count: int, step: int) -> None:
+    for start in range(0, count, step):
+        batch = map_npy(path)[start : start + step]
+        if batch.dtype.kind == "f":
+            good, fault = np.abs(batch) <= np.finfo(np.float32).max, "NaN or an infinite value"
+        else:
+            good, fault = (batch >= 0) & (batch <= 255), "an integer outside 0..255"
+        if not good.all():
+            raise SquashError(f"{path}: image {start + np.argwhere(~good)[0, 0]} has {fault}")

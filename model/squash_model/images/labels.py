@@ -1,0 +1,175 @@
+"""Labels from an IDX file, a .npy array, or text as people and spreadsheets save it."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from ..errors import SquashError
+from .arrays import MAGIC, map_npy
+from .idx import Idx, is_idx
+from .pictures import SUFFIXES
+from .source import counted, reading
+
+MAX_LABEL = 999_999
+
+Labels = tuple[np.ndarray, list[str] | None]  # a number for each image, and the names of those numbers
+
+_HEADING = re.compile(
+    r"(true[ _]?)?(labels?|class(es)?|target|category|digit|y)([ _]?(id|name|index))?", re.I
+)
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?(e[+-]?\d+)?", re.I)
+_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+
+
+def number_classes(names: Sequence[str], known: Sequence[str] | None) -> Labels:
+    """Number class names as the network does if it knows them all, and otherwise in alphabetical order."""
+    numbers = {name.casefold(): number for number, name in enumerate(known or ())}
+    if known and all(name.casefold() in numbers for name in names):
+        return np.array([numbers[name.casefold()] for name in names]), list(known)
+    classes, labels = np.unique(names, return_inverse=True)
+    return labels, classes.tolist()
+
+
+def read_labels(path: Path, images: Sequence[str], known: Sequence[str] | None) -> Labels:
+    """One label for each of the named images."""
+    with reading(path, "labels"), path.open("rb") as stream:
+        head = stream.read(len(MAGIC))
+    values: np.ndarray
+    if head == MAGIC:
+        values = np.array(map_npy(path))
+    elif is_idx(path):
+        values = np.array(Idx(path).mapped())
+    else:
+        values = _from_table(path, _table(path), images)
+    if values.ndim == 2 and 1 in values.shape:
+        values = values.ravel()
+    if values.ndim != 1 or values.dtype.kind not in "iufU":
+        raise SquashError(
+            f"{path} holds {values.dtype} of shape {values.shape}, not one label for each image"
+        )
+    if len(values) != len(images):
+        raise SquashError(f"{path} has {counted(len(values), 'label')} for {counted(len(images), 'image')}")
+    if values.dtype.kind == "U":
+        return _from_text(path, values.tolist(), known)
+    return _whole(path, values), None
+
+
+def _whole(path: Path, values: np.ndarray) -> np.ndarray:
+    good = (values >= 0) & (values <= MAX_LABEL) & (values == np.round(values))
+    if not good.all():
+        raise SquashError(f"{path} has the label {values[~good][0]:g}; labels are whole numbers from 0")
+    return values.astype(np.int64)
+
+
+def _from_text(path: Path, cells: list[str], known: Sequence[str] | None) -> Labels:
+    if "" in cells:
+        raise SquashError(f"{path} has no label for image {cells.index('')}")
+    words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
+    if not words:
+        return _whole(path, np.array([float(cell.replace(",", ".")) for cell in cells])), None
+    classes = {name.casefold() for name in known or ()}
+    strangers = [cell for cell in cells if cell.casefold() not in classes]
+    if strangers and len(words) < len(cells) / 2:
+        raise SquashError(f"{path} has {words[0][:40]!r} among its numbers")
+    if 0 < len(strangers) < len(cells):
+        raise SquashError(f"{path} has the label {strangers[0][:40]!r}, which is not one of the classes")
+    return number_classes(cells, known)
+
+
+def _decoded(path: Path) -> str:
+    content = path.read_bytes()
+    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        text = content.decode("cp1252")
+    if "\0" in text:
+        raise ValueError("it is not text, IDX or .npy")
+    return text
+
+
+def _table(path: Path) -> list[list[str]]:
+    """The rows that are not blank or comments, without the columns that are empty."""
+    with reading(path, "labels", csv.Error):
+        lines = [
+            line
+            for line in io.StringIO(_decoded(path).rstrip("\x1a"), newline=None)
+            if line.strip() and not line.lstrip().startswith(("#", "sep="))
+        ]
+        unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+        if delimiter := next((mark for mark in "\t;,|" if all(mark in line for line in unquoted)), None):
+            rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        else:
+            rows = [_split_at_spaces(line.strip(), alone=len(lines) == 1) for line in lines]
+    rows = [cells for row in rows if any(cells := [cell.strip() for cell in row])]
+    if any(len(row) != len(rows[0]) for row in rows):
+        odd = next(row for row in rows if len(row) != len(rows[0]))
+        raise SquashError(f"{path} has rows of different lengths, such as {' '.join(odd)[:60]!r}")
+    columns = [column for column in zip(*rows, strict=True) if any(column)]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _split_at_spaces(line: str, alone: bool) -> list[str]:
+    """Spaces part numbers from each other and a file from its label, but not the words of a class name."""
+    if named := re.fullmatch(rf"(.+(?:{'|'.join(map(re.escape, SUFFIXES))}))\s+(.+)", line, re.I):
+        return list(named.groups())
+    words = line.split()
+    if alone or _NUMBER.fullmatch(words[0]) or (len(words) == 2 and _HEADING.fullmatch(words[1])):
+        return words
+    return [line.strip('"')]
+
+
+def _from_table(path: Path, rows: list[list[str]], images: Sequence[str]) -> np.ndarray:
+    """The column of labels, in the images' order if another column names the files."""
+    if not rows or (len(rows) == 1 and not any(map(_is_file, rows[0]))):
+        return np.array(rows[0] if rows else [], str)
+    headed = [index for index, cell in enumerate(rows[0]) if _HEADING.fullmatch(cell)]
+    if len(rows) > 1 and (headed or _is_heading(rows)):
+        rows = rows[1:]
+    columns = list(zip(*rows, strict=True))
+    files = next((column for column in columns if _is_file(column[0])), None)
+    others = [column for column in columns if column is not files]
+    if not headed and len(others) != 1 and not (len(others) == 2 and len(set(others[0])) == len(rows)):
+        raise SquashError(f"{path}: cannot tell which column has the labels; head it 'label'")
+    labels = columns[headed[0]] if headed else others[-1]
+    if files is None:
+        stems = {PurePosixPath(name).stem for name in images}
+        files = next((column for column in others if column is not labels and set(column) == stems), None)
+    if files is None or len(labels) != len(images):
+        return np.array(labels, str)
+    return np.array(labels, str)[_rows_of(path, files, images)]
+
+
+def _is_file(cell: str) -> bool:
+    return cell.lower().endswith(SUFFIXES)
+
+
+def _is_heading(rows: list[list[str]]) -> bool:
+    """Whether the first row has a word where the next has a number or a file."""
+    return any(
+        not test(first) and test(second)
+        for first, second in zip(rows[0], rows[1], strict=True)
+        for test in (_NUMBER.fullmatch, _is_file)
+    )
+
+
+def _rows_of(path: Path, files: Sequence[str], images: Sequence[str]) -> list[int]:
+    """Each image's row, by the shortest ending of the paths that tells all images apart."""
+    listed = [PurePosixPath(file.replace("\\", "/")) for file in files]
+    actual = [PurePosixPath(image) for image in images]
+    if not _is_file(files[0]):
+        actual = [image.with_suffix("") for image in actual]
+    depths = range(1, max(len(image.parts) for image in actual) + 1)
+    depth = next(
+        (n for n in depths if len({image.parts[-n:] for image in actual}) == len(actual)), depths[-1]
+    )
+    rows = {file.parts[-depth:]: row for row, file in enumerate(listed)}
+    for name, image in zip(images, actual, strict=True):
+        if image.parts[-depth:] not in rows:
+            raise SquashError(f"{path} has no label for {name}")
+    return [rows[image.parts[-depth:]] for image in actual]
