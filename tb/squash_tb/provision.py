@@ -74,14 +74,18 @@ def _link_packages(prefix: Path) -> None:
     try:
         asyncio.run(rattler.install(records, prefix, show_progress=sys.stderr.isatty()))
     except InstallerError as error:
-        raise SquashError(f"could not install the tools from {CHANNEL}; run again to resume: {error}") from None
+        raise SquashError(
+            f"could not install the tools from {CHANNEL}; run again to resume: {error}"
+        ) from None
 
 
 async def _solve() -> str:
     import rattler
 
     machine = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(at), rattler.BuildString("0"))
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(at), rattler.BuildString("0")
+        )
         for name, at in [("__glibc", GLIBC), ("__unix", "0"), ("__linux", "4.18")]
     ]
     subdirs: Any = ["linux-64", "noarch"]

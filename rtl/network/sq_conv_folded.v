@@ -1,0 +1,124 @@
+// A convolution or dense layer on IN_LANES x OUT_LANES multipliers, with weights and rows in RAM.
+//
+// It gives exact two's-complement sums, OUT_LANES channels a beat. A beat takes STEPS clocks, where
+// STEPS = KERNEL_ROWS x KERNEL_COLUMNS x CHANNELS / IN_LANES, and each output row takes two more.
+// WEIGHTS is ordered, slowest first, by output beat, kernel row, kernel column, input beat, output lane
+// and input lane, with the first lowest.
+`default_nettype none
+
+module sq_conv_folded #(
+    parameter integer ROWS           = 6,   // of the input
+    parameter integer COLUMNS        = 6,   // of the input
+    parameter integer CHANNELS       = 2,   // of the input
+    parameter integer OUTPUTS        = 2,   // channels out
+    parameter integer KERNEL_ROWS    = 3,
+    parameter integer KERNEL_COLUMNS = 3,
+    parameter integer STRIDE_ROWS    = 1,
+    parameter integer STRIDE_COLUMNS = 1,
+    parameter integer PAD_TOP        = 1,   // each pad is smaller than the kernel
+    parameter integer PAD_LEFT       = 1,
+    parameter integer PAD_BOTTOM     = 1,
+    parameter integer PAD_RIGHT      = 1,
+    parameter integer IN_LANES       = 2,   // channels a beat in; divides CHANNELS
+    parameter integer OUT_LANES      = 1,   // channels a beat out; divides OUTPUTS
+    parameter integer IN_W           = 8,   // bits a code
+    parameter integer IN_SIGNED      = 0,   // 1: two's complement
+    parameter integer WEIGHT_W       = 4,   // bits a weight, two's complement
+    parameter integer SUM_W          = 16,  // bits a sum; enough for every input
+    parameter integer RAM_ROWS       = 2 * KERNEL_ROWS,  // input rows kept
+    parameter integer DSPS           = IN_LANES * OUT_LANES,  // multipliers written for DSP blocks; the rest are LUTs
+    parameter [CHANNELS*IN_W-1:0] PAD_VALUE = 0,  // what padding reads as, channel 0 lowest
+    parameter [OUTPUTS*KERNEL_ROWS*KERNEL_COLUMNS*CHANNELS*WEIGHT_W-1:0] WEIGHTS = 144'h1f2e3d4c5b6a79f1e2d3c4b5a6970f1e2d3c
+) (
+    input  wire                       clk,
+    input  wire                       rst,
+    input  wire [  IN_LANES*IN_W-1:0] s_axis_tdata,
+    input  wire                       s_axis_tvalid,
+    output wire                       s_axis_tready,
+    output wire [OUT_LANES*SUM_W-1:0] m_axis_tdata,
+    output wire                       m_axis_tvalid,
+    input  wire                       m_axis_tready
+);
+  localparam integer PASSES = OUTPUTS / OUT_LANES, STEPS = KERNEL_ROWS * KERNEL_COLUMNS * CHANNELS / IN_LANES;
+  localparam integer WORDS = PASSES * STEPS, LANE_BITS = IN_LANES * WEIGHT_W;
+  localparam integer X_W = IN_SIGNED != 0 ? IN_W : IN_W + 1;
+  localparam integer TREE = 2 + $clog2(IN_LANES);  // clocks in sq_multiply_add
+  // Nothing in the arithmetic ever stalls: a sum is only finished once the output FIFO has a place for it.
+  // This many places cover the clocks from one being claimed to its being free again.
+  localparam integer PLACES = (TREE + 8 + STEPS - 1) / STEPS, PLACE_W = $clog2(PLACES + 1);
+
+  generate
+    if (IN_LANES < 1 || CHANNELS % IN_LANES != 0) begin : g_bad_in_lanes
+      sq_error_IN_LANES_must_divide_CHANNELS error ();
+    end else if (OUT_LANES < 1 || OUTPUTS % OUT_LANES != 0) begin : g_bad_out_lanes
+      sq_error_OUT_LANES_must_divide_OUTPUTS error ();
+    end
+  endgenerate
+
+  wire [IN_LANES*IN_W-1:0] codes;
+  wire finishing, coming, codes_valid, codes_last, unused_wrap, unused_room;
+  reg [PLACE_W-1:0] places;
+
+  sq_window_ram #(
+      .ROWS(ROWS), .COLUMNS(COLUMNS), .KERNEL_ROWS(KERNEL_ROWS), .KERNEL_COLUMNS(KERNEL_COLUMNS),
+      .STRIDE_ROWS(STRIDE_ROWS), .STRIDE_COLUMNS(STRIDE_COLUMNS),
+      .PAD_TOP(PAD_TOP), .PAD_LEFT(PAD_LEFT), .PAD_BOTTOM(PAD_BOTTOM), .PAD_RIGHT(PAD_RIGHT),
+      .WIDTH(IN_LANES * IN_W), .BEATS(CHANNELS / IN_LANES), .PASSES(PASSES), .RAM_ROWS(RAM_ROWS), .PAD_VALUE(PAD_VALUE)
+  ) window (
+      .clk(clk), .rst(rst),
+      .s_axis_tdata(s_axis_tdata), .s_axis_tvalid(s_axis_tvalid), .s_axis_tready(s_axis_tready),
+      .may_finish(places != 0), .finishing(finishing),
+      .coming(coming), .word(codes), .word_valid(codes_valid), .word_last(codes_last)
+  );
+
+  wire [(WORDS > 1 ? $clog2(WORDS) : 1)-1:0] weight_at;
+  wire [OUT_LANES*LANE_BITS-1:0] stored;
+  reg [OUT_LANES*LANE_BITS-1:0] read, weights;
+
+  sq_counter #(.COUNT(WORDS)) words (.clk(clk), .rst(rst), .ce(coming), .value(weight_at), .last(unused_wrap));
+  sq_table #(.WIDTH(OUT_LANES * LANE_BITS), .DEPTH(WORDS), .CONTENTS(WEIGHTS)) rom (.address(weight_at), .word(stored));
+
+  reg [TREE-1:0] valid, last;
+  reg starting, finished;
+  wire taken = m_axis_tvalid && m_axis_tready;
+
+  always @(posedge clk) begin
+    read <= stored;
+    weights <= read;
+    valid <= {valid[TREE-2:0], codes_valid};
+    last <= {last[TREE-2:0], codes_last};
+    if (valid[TREE-1]) starting <= last[TREE-1];
+    finished <= valid[TREE-1] && last[TREE-1];
+    if (finishing != taken) places <= taken ? places + 1'b1 : places - 1'b1;
+    if (rst) {valid, finished, starting, places} <= {{TREE{1'b0}}, 2'b01, PLACES[PLACE_W-1:0]};
+  end
+
+  wire [IN_LANES*X_W-1:0] x;
+  wire [OUT_LANES*SUM_W-1:0] sums;
+
+  genvar n;
+  generate
+    for (n = 0; n < IN_LANES; n = n + 1) begin : g_input
+      assign x[n*X_W+:X_W] = {{(X_W - IN_W) {1'b0}}, codes[n*IN_W+:IN_W]};
+    end
+    for (n = 0; n < OUT_LANES; n = n + 1) begin : g_output
+      localparam integer SPARE_DSPS = DSPS - n * IN_LANES;
+      wire [SUM_W-1:0] part;
+      reg  [SUM_W-1:0] sum;
+      sq_multiply_add #(
+          .TERMS(IN_LANES), .A_W(X_W), .B_W(WEIGHT_W), .SUM_W(SUM_W),
+          .DSPS(SPARE_DSPS < 0 ? 0 : SPARE_DSPS > IN_LANES ? IN_LANES : SPARE_DSPS)
+      ) products (.clk(clk), .a(x), .b(weights[n*LANE_BITS+:LANE_BITS]), .sum(part));
+      always @(posedge clk) if (valid[TREE-1]) sum <= starting ? part : sum + part;
+      assign sums[n*SUM_W+:SUM_W] = sum;
+    end
+  endgenerate
+
+  sq_fifo #(.WIDTH(OUT_LANES * SUM_W), .DEPTH(PLACES)) results (
+      .clk(clk), .rst(rst),
+      .s_axis_tdata(sums), .s_axis_tvalid(finished), .s_axis_tready(unused_room),
+      .m_axis_tdata(m_axis_tdata), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
+  );
+endmodule
+
+`default_nettype wire

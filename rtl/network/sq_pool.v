@@ -1,0 +1,105 @@
+// Max or average pooling of any window, stride and padding. Cells outside the map do not count.
+//
+// A mean is floor(sum * 2^EXTRA_BITS / cells + 1/2), and is EXTRA_BITS wider than the input.
+// Latency two clocks for a maximum and five for a mean; one beat a clock.
+`default_nettype none
+
+module sq_pool #(
+    parameter integer ROWS           = 6,  // of the input
+    parameter integer COLUMNS        = 6,  // of the input
+    parameter integer CHANNELS       = 4,
+    parameter integer LANES          = 2,  // channels a beat; divides CHANNELS
+    parameter integer KERNEL_ROWS    = 2,
+    parameter integer KERNEL_COLUMNS = 2,
+    parameter integer STRIDE_ROWS    = 2,
+    parameter integer STRIDE_COLUMNS = 2,
+    parameter integer PAD_TOP        = 0,  // each pad is smaller than the kernel
+    parameter integer PAD_LEFT       = 0,
+    parameter integer PAD_BOTTOM     = 0,
+    parameter integer PAD_RIGHT      = 0,
+    parameter integer IN_W           = 8,  // bits a code
+    parameter integer IN_SIGNED      = 1,  // 1: two's complement
+    parameter integer AVERAGE        = 0,  // 0: maximum; 1: mean
+    parameter integer EXTRA_BITS     = 0,  // fraction bits that a mean gains
+    parameter integer USE_DSP        = 1   // how a mean multiplies: see sq_multiply
+) (
+    input  wire                               clk,
+    input  wire                               rst,
+    input  wire [             LANES*IN_W-1:0] s_axis_tdata,
+    input  wire                               s_axis_tvalid,
+    output wire                               s_axis_tready,
+    output wire [LANES*(IN_W+EXTRA_BITS)-1:0] m_axis_tdata,
+    output wire                               m_axis_tvalid,
+    input  wire                               m_axis_tready
+);
+  localparam integer OUT_ROWS = (PAD_TOP + ROWS + PAD_BOTTOM - KERNEL_ROWS) / STRIDE_ROWS + 1;
+  localparam integer OUT_COLUMNS = (PAD_LEFT + COLUMNS + PAD_RIGHT - KERNEL_COLUMNS) / STRIDE_COLUMNS + 1;
+  localparam integer OUT_W = IN_W + EXTRA_BITS;
+  localparam integer CELLS = KERNEL_ROWS * KERNEL_COLUMNS;
+  localparam integer WIDTH = AVERAGE != 0 ? IN_W + $clog2(CELLS) : IN_W;
+  // Where padding makes the number of cells vary, a lane of ones is summed beside the codes.
+  localparam integer COUNTED = AVERAGE != 0 && PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0 ? 1 : 0;
+  localparam integer BITS = (LANES + COUNTED) * WIDTH;
+  // Flipping the sign bit makes signed codes unsigned and keeps their order.
+  localparam [IN_W-1:0] IN_FLIP = IN_SIGNED != 0 ? ~({IN_W{1'b1}} >> 1) : 0;
+  localparam [OUT_W-1:0] OUT_FLIP = IN_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0;
+
+  reg [BITS-1:0] codes;
+  wire [BITS-1:0] across, pooled;
+  wire [LANES*OUT_W-1:0] result;
+  wire across_valid, across_ready, pooled_valid, pooled_ready;
+  integer n;
+
+  always @* begin
+    codes = 0;
+    codes[BITS-WIDTH] = 1'b1;
+    for (n = 0; n < LANES; n = n + 1) codes[n*WIDTH+:IN_W] = s_axis_tdata[n*IN_W+:IN_W] ^ IN_FLIP;
+  end
+  assign m_axis_tdata = result ^ {LANES{OUT_FLIP}};
+
+  sq_pool_axis #(
+      .SIZE(COLUMNS), .INNER(CHANNELS / LANES), .KERNEL(KERNEL_COLUMNS), .STRIDE(STRIDE_COLUMNS), .PAD(PAD_LEFT),
+      .POSITIONS(OUT_COLUMNS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE)
+  ) along_rows (
+      .clk(clk), .rst(rst),
+      .s_axis_tdata(codes), .s_axis_tvalid(s_axis_tvalid), .s_axis_tready(s_axis_tready),
+      .m_axis_tdata(across), .m_axis_tvalid(across_valid), .m_axis_tready(across_ready)
+  );
+  sq_pool_axis #(
+      .SIZE(ROWS), .INNER(OUT_COLUMNS * CHANNELS / LANES), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS), .PAD(PAD_TOP),
+      .POSITIONS(OUT_ROWS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE)
+  ) down_columns (
+      .clk(clk), .rst(rst),
+      .s_axis_tdata(across), .s_axis_tvalid(across_valid), .s_axis_tready(across_ready),
+      .m_axis_tdata(pooled), .m_axis_tvalid(pooled_valid), .m_axis_tready(pooled_ready)
+  );
+
+  generate
+    if (LANES < 1 || CHANNELS % LANES != 0) begin : g_bad_lanes
+      sq_error_LANES_must_divide_CHANNELS error ();
+    end else if (PAD_TOP >= KERNEL_ROWS || PAD_BOTTOM >= KERNEL_ROWS ||
+                 PAD_LEFT >= KERNEL_COLUMNS || PAD_RIGHT >= KERNEL_COLUMNS) begin : g_bad_pad
+      sq_error_PAD_must_be_from_0_to_KERNEL_minus_1 error ();
+    end else if (PAD_TOP + ROWS + PAD_BOTTOM < KERNEL_ROWS || PAD_LEFT + COLUMNS + PAD_RIGHT < KERNEL_COLUMNS)
+    begin : g_bad_size
+      sq_error_ROWS_and_COLUMNS_must_hold_the_KERNEL error ();
+    end else if (AVERAGE == 0 && EXTRA_BITS != 0) begin : g_bad_extra
+      sq_error_EXTRA_BITS_must_be_0_for_a_maximum error ();
+    end else if (AVERAGE == 0) begin : g_maximum
+      assign {result, m_axis_tvalid, pooled_ready} = {pooled, pooled_valid, m_axis_tready};
+    end else begin : g_mean
+      localparam integer CELL_W = $clog2(CELLS + 1);
+      wire [CELL_W-1:0] cells = COUNTED != 0 ? pooled[BITS-WIDTH+:CELL_W] : CELLS[CELL_W-1:0];
+      wire unused = &pooled[BITS-1-:WIDTH];
+      sq_mean #(
+          .LANES(LANES), .IN_W(IN_W), .CELLS(CELLS), .VARYING(COUNTED), .EXTRA_BITS(EXTRA_BITS), .USE_DSP(USE_DSP)
+      ) mean (
+          .clk(clk), .rst(rst),
+          .s_axis_tdata({cells, pooled[LANES*WIDTH-1:0]}), .s_axis_tvalid(pooled_valid), .s_axis_tready(pooled_ready),
+          .m_axis_tdata(result), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
+      );
+    end
+  endgenerate
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,107 @@
+// clip((x * multiplier + offset) >> SHIFT, LOW, HIGH), with a multiplier and an offset for each channel.
+//
+// The offset holds the bias and the rounding; LOW = 0 makes it a ReLU. The shift is arithmetic, so it
+// floors. Latency five clocks; one beat a clock.
+`default_nettype none
+
+module sq_requantise #(
+    parameter integer CHANNELS     = 2,
+    parameter integer LANES        = 1,   // channels a beat; divides CHANNELS
+    parameter integer IN_W         = 12,  // bits a code in
+    parameter integer IN_SIGNED    = 1,   // 1: two's complement
+    parameter integer MULTIPLIER_W = 6,   // bits a multiplier, two's complement
+    parameter integer OFFSET_W     = 10,  // bits an offset, two's complement
+    parameter integer SHIFT        = 7,
+    parameter integer OUT_W        = 8,   // bits a code out
+    parameter integer OUT_SIGNED   = 1,   // 1: two's complement
+    parameter integer USE_DSP      = 1,   // see sq_multiply
+    parameter [OUT_W-1:0] LOW  = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0,  // the least code out
+    parameter [OUT_W-1:0] HIGH = ~LOW,  // the greatest code out
+    parameter [CHANNELS*MULTIPLIER_W-1:0] MULTIPLIERS = 'h4db,  // channel 0 lowest
+    parameter [    CHANNELS*OFFSET_W-1:0] OFFSETS     = 'hf1040  // channel 0 lowest
+) (
+    input  wire                   clk,
+    input  wire                   rst,
+    input  wire [ LANES*IN_W-1:0] s_axis_tdata,
+    input  wire                   s_axis_tvalid,
+    output wire                   s_axis_tready,
+    output wire [LANES*OUT_W-1:0] m_axis_tdata,
+    output wire                   m_axis_tvalid,
+    input  wire                   m_axis_tready
+);
+  function integer larger(input integer a, input integer b);
+    larger = a > b ? a : b;
+  endfunction
+
+  localparam integer BEATS = CHANNELS / LANES, BEAT_W = BEATS > 1 ? $clog2(BEATS) : 1;
+  localparam integer X_W = IN_SIGNED != 0 ? IN_W : IN_W + 1, PRODUCT_W = X_W + MULTIPLIER_W;
+  localparam integer SUM_W = larger(larger(PRODUCT_W, OFFSET_W), SHIFT + OUT_W) + 1;
+  localparam [OUT_W-1:0] FLIP = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0;  // makes a code unsigned
+
+  generate
+    if (LANES < 1 || CHANNELS % LANES != 0) begin : g_bad_lanes
+      sq_error_LANES_must_divide_CHANNELS error ();
+    end else if (SHIFT < 0) begin : g_bad_shift
+      sq_error_SHIFT_must_not_be_negative error ();
+    end else if ((LOW ^ FLIP) > (HIGH ^ FLIP)) begin : g_bad_range
+      sq_error_LOW_must_not_exceed_HIGH error ();
+    end
+  endgenerate
+
+  wire ce, unused_last;
+  wire [BEAT_W-1:0] beat;
+  reg [BEAT_W-1:0] beat_1, beat_2;
+  wire [LANES*MULTIPLIER_W-1:0] multipliers_d;
+  wire [LANES*OFFSET_W-1:0] offsets_d;
+  reg [LANES*MULTIPLIER_W-1:0] multipliers;
+  reg [LANES*OFFSET_W-1:0] offsets;
+
+  assign s_axis_tready = ce;
+  sq_pipeline #(.STAGES(5)) pipeline (
+      .clk(clk), .rst(rst), .s_axis_tvalid(s_axis_tvalid), .ce(ce),
+      .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
+  );
+  sq_counter #(.COUNT(BEATS)) beats (.clk(clk), .rst(rst), .ce(ce && s_axis_tvalid), .value(beat), .last(unused_last));
+  sq_table #(.WIDTH(LANES * MULTIPLIER_W), .DEPTH(BEATS), .CONTENTS(MULTIPLIERS)) multiplier_table (
+      .address(beat), .word(multipliers_d)
+  );
+  sq_table #(.WIDTH(LANES * OFFSET_W), .DEPTH(BEATS), .CONTENTS(OFFSETS)) offset_table (
+      .address(beat_2), .word(offsets_d)
+  );
+  always @(posedge clk) if (ce) {multipliers, offsets, beat_1, beat_2} <= {multipliers_d, offsets_d, beat, beat_1};
+
+  genvar n;
+  generate
+    for (n = 0; n < LANES; n = n + 1) begin : g_lane
+      wire [IN_W-1:0] code = s_axis_tdata[n*IN_W+:IN_W];
+      wire [OFFSET_W-1:0] offset = offsets[n*OFFSET_W+:OFFSET_W];
+      wire [PRODUCT_W-1:0] product;
+      reg [X_W-1:0] x;
+      reg [SUM_W-1:0] sum;
+      reg [OUT_W-1:0] y;
+
+      sq_multiply #(.A_W(X_W), .B_W(MULTIPLIER_W), .USE_DSP(USE_DSP)) multiply (
+          .clk(clk), .ce(ce), .a(x), .b(multipliers[n*MULTIPLIER_W+:MULTIPLIER_W]), .product(product)
+      );
+
+      // First clip to the output's format, which needs no comparator, then to LOW and HIGH if they are inside it.
+      wire negative = sum[SUM_W-1];
+      wire [SUM_W-1:0] spill = (OUT_SIGNED != 0 && negative ? ~sum : sum) >> (SHIFT + OUT_W - OUT_SIGNED);
+      wire [OUT_W-1:0] wrapped = sum[SHIFT+:OUT_W];
+      wire signed [OUT_W:0] rank = {1'b0, wrapped ^ FLIP};
+      wire below = spill != 0 ? negative : rank < $signed({1'b0, LOW ^ FLIP});
+      wire above = spill != 0 || rank > $signed({1'b0, HIGH ^ FLIP});
+
+      always @(posedge clk)
+        if (ce) begin
+          x <= {{(X_W - IN_W) {1'b0}}, code};
+          sum <= {{(SUM_W - PRODUCT_W) {product[PRODUCT_W-1]}}, product} +
+                 {{(SUM_W - OFFSET_W) {offset[OFFSET_W-1]}}, offset};
+          y <= below ? LOW : above ? HIGH : wrapped;
+        end
+      assign m_axis_tdata[n*OUT_W+:OUT_W] = y;
+    end
+  endgenerate
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,38 @@
+// One word of a constant table. Combinational: with a register straight after it, it may become block RAM.
+`default_nettype none
+
+module sq_table #(
+    parameter integer WIDTH = 8,  // bits a word
+    parameter integer DEPTH = 4,  // words
+    parameter [DEPTH*WIDTH-1:0] CONTENTS = 'h1b2d4e87  // word 0 lowest
+) (
+    input  wire [(DEPTH > 1 ? $clog2(DEPTH) : 1)-1:0] address,
+    output wire [                          WIDTH-1:0] word
+);
+  // The tools copy a parameter each time that they read from it, so a long one is cut up twice first.
+  localparam integer PAGE = 16, CHAPTER = 512;  // words
+
+  genvar c, p;
+  generate
+    if (DEPTH == 1) begin : g_constant
+      wire unused = address;
+      assign word = CONTENTS;
+    end else begin : g_memory
+      reg [WIDTH-1:0] words[0:DEPTH-1];
+      assign word = words[address];
+
+      for (c = 0; c < DEPTH; c = c + CHAPTER) begin : g_chapter
+        localparam integer IN_CHAPTER = DEPTH - c < CHAPTER ? DEPTH - c : CHAPTER;
+        localparam [IN_CHAPTER*WIDTH-1:0] CHAPTER_BITS = CONTENTS[c*WIDTH+:IN_CHAPTER*WIDTH];
+        for (p = 0; p < IN_CHAPTER; p = p + PAGE) begin : g_page
+          localparam integer IN_PAGE = IN_CHAPTER - p < PAGE ? IN_CHAPTER - p : PAGE;
+          localparam [IN_PAGE*WIDTH-1:0] PAGE_BITS = CHAPTER_BITS[p*WIDTH+:IN_PAGE*WIDTH];
+          integer i;
+          initial for (i = 0; i < IN_PAGE; i = i + 1) words[c+p+i] = PAGE_BITS[i*WIDTH+:WIDTH];
+        end
+      end
+    end
+  endgenerate
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,35 @@
+"""Compares what the RTL gave with what the model expects."""
+
+import numpy as np
+
+from .launcher import Options, SimulationError
+
+
+def first_mismatch(
+    expected: np.ndarray, actual: np.ndarray, inputs: np.ndarray | None = None, first: int = 0
+) -> str | None:
+    """The first bad sample in words, or None. `actual` is read in `expected`'s shape.
+
+    `inputs` holds the input of each sample. `first` is the index, in a longer run, of `expected[0]`.
+    """
+    if np.size(actual) != np.size(expected):
+        return f"expected {np.size(expected)} values, got {np.size(actual)}"
+    actual = np.reshape(actual, np.shape(expected))
+    bad = np.flatnonzero(actual != expected)
+    if not len(bad):
+        return None
+    at = np.unravel_index(bad[0], actual.shape)
+    index = [int(at[0]) + first, *map(int, at[1:])]
+    cause = "" if inputs is None else f" (input {np.ravel(inputs)[bad[0]]})"
+    return (
+        f"{len(bad)} of {actual.size} values differ; the first bad sample is {index}{cause}: "
+        f"expected {expected[at]}, actual {actual[at]}"
+    )
+
+
+def check_equal(
+    name: str, expected: np.ndarray, actual: np.ndarray, options: Options, inputs: np.ndarray | None = None
+) -> None:
+    """Raise, with the seed and the replay command, unless every sample is as expected."""
+    if mismatch := first_mismatch(expected, actual, inputs):
+        raise SimulationError(options.explain(f"{name}: {mismatch}"))
