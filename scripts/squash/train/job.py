@@ -1,0 +1,93 @@
+"""One run of `squash train`: from files of images to a saved network and its record."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from squash_model.errors import SquashError
+from squash_model.files import write_whole
+from squash_model.images import open_images
+
+from .export import to_onnx
+from .loop import accuracy, train
+from .recipes import Recipe
+
+MAX_PIXEL_BYTES = 8 << 30  # the images are held in memory
+MAX_CLASSES = 4096
+RECORDS = Path("build") / "train"
+
+
+class Labelled(NamedTuple):
+    images: Path
+    labels: Path | None
+
+
+class Data(NamedTuple):
+    pixels: np.ndarray
+    labels: np.ndarray
+    classes: list[str]
+
+
+def train_and_save(
+    recipe: Recipe, training: Labelled, test: Labelled | None, output: Path, fit: str, mirror: bool | None
+) -> None:
+    """Everything that can be refused is refused before the first epoch."""
+    if output.is_dir() or output.suffix != ".onnx":
+        raise SquashError(f"{output} must name a file that ends in .onnx")
+    data = _load(training, recipe, fit, "train", None)
+    test_data = _load(test, recipe, fit, "test", data.classes) if test else None
+    for folder in output.parent, RECORDS:
+        folder.mkdir(parents=True, exist_ok=True)
+
+    augmentation = recipe.architecture.augmentation
+    if mirror is None:
+        mirror = augmentation.mirror and data.classes != list("0123456789")
+    architecture = replace(recipe.architecture, augmentation=replace(augmentation, mirror=mirror))
+    recipe = replace(recipe, architecture=architecture)
+    net, history = train(recipe, data.pixels, data.labels, len(data.classes))
+
+    write_whole(output, to_onnx(net, data.classes).SerializeToString())
+
+    top1 = None
+    if test_data:
+        top1 = accuracy(net, torch.from_numpy(test_data.pixels), torch.from_numpy(test_data.labels))
+        print(f"top-1 on {len(test_data.labels):,} test images: {top1:.2%}")
+    record = RECORDS / f"{output.stem}.json"
+    record.write_text(json.dumps({"recipe": asdict(recipe), "history": history, "test_top1": top1}, indent=1))
+    print(f"wrote {output} and {record}")
+
+
+def _load(files: Labelled, recipe: Recipe, fit: str, split: str, classes: list[str] | None) -> Data:
+    shape = recipe.architecture.shape
+    images = open_images(files.images, shape, fit, files.labels, split=split, classes=classes)
+    if images.note:
+        print(f"{files.images}: {images.note}")
+    if images.labels is None:
+        option = "--test-labels" if classes else "--labels"
+        raise SquashError(
+            f"{files.images} has no labels: sort its pictures into class folders, or give {option}"
+        )
+    if images.take([0]).dtype != np.uint8:
+        raise SquashError(f"{files.images} holds floats, but training takes integer pixels from 0 to 255")
+    if len(images) * np.prod(shape) > MAX_PIXEL_BYTES:
+        raise SquashError(f"{files.images} has more than the limit of {MAX_PIXEL_BYTES >> 30} GiB of pixels")
+
+    names = images.class_names or [str(number) for number in range(images.labels.max() + 1)]
+    if classes is None and (len(names) > MAX_CLASSES or np.ptp(images.labels) == 0):
+        found = len(names) if len(names) > MAX_CLASSES else 1
+        raise SquashError(f"training takes 2 to {MAX_CLASSES} classes, and {files.images} has {found}")
+    if classes is not None and (len(names) > len(classes) or images.class_names not in (None, classes)):
+        raise SquashError(f"{files.images} has classes that the training images lack")
+
+    pixels = np.empty((len(images), *shape), np.uint8)
+    step = 256
+    with tqdm(total=len(images), desc="reading", unit="image", leave=False, disable=None) as progress:
+        for number, batch in enumerate(images.batches(step)):
+            pixels[number * step :][: len(batch)] = batch
+            progress.update(len(batch))
+    return Data(pixels, images.labels.astype(np.int64), names)
