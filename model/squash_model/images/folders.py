@@ -58,8 +58,10 @@ def folder_source(path: Path, files: list[Member], request: Request) -> Source:
         source.labels, source.class_names = number_classes(folders, request.classes)
     elif any(folders):
         source.notes.append("took no labels from the folders, as some pictures lie outside them")
-    elif len(parts := pictures[0].parts) > 1 and parts[-2] in (request.classes or ()):
-        source.labels, source.class_names = number_classes([parts[-2]] * len(pictures), request.classes)
+    elif len(parts := pictures[0].parts) > 1:  # a lone folder is a class only if the network says so
+        labels, classes = number_classes([parts[-2]] * len(pictures), request.classes)
+        if classes == list(request.classes or ()):
+            source.labels, source.class_names = labels, classes
     return source
 
 

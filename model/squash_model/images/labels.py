@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 import numpy as np
 
@@ -26,13 +27,19 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?(e[+-]?\d+)?", re.I)
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
+def _plain(name: str) -> str:
+    """One spelling for all the cases and Unicode forms of a class name."""
+    return normalize("NFKC", name).casefold()
+
+
 def number_classes(names: Sequence[str], known: Sequence[str] | None) -> Labels:
     """Number class names as the network does if it knows them all, and otherwise in alphabetical order."""
-    numbers = {name.casefold(): number for number, name in enumerate(known or ())}
-    if known and all(name.casefold() in numbers for name in names):
-        return np.array([numbers[name.casefold()] for name in names]), list(known)
-    classes, labels = np.unique(names, return_inverse=True)
-    return labels, classes.tolist()
+    plain = [_plain(name) for name in names]
+    classes = list(known or ())
+    if not set(plain) <= set(map(_plain, classes)):
+        classes = sorted(dict(zip(reversed(plain), reversed(names), strict=True)).values())
+    numbers = {_plain(name): number for number, name in enumerate(classes)}
+    return np.array([numbers[name] for name in plain], np.int64), classes
 
 
 def read_labels(path: Path, images: Sequence[str], known: Sequence[str] | None) -> Labels:
@@ -55,7 +62,9 @@ def read_labels(path: Path, images: Sequence[str], known: Sequence[str] | None) 
     if len(values) != len(images):
         raise SquashError(f"{path} has {counted(len(values), 'label')} for {counted(len(images), 'image')}")
     if values.dtype.kind == "U":
-        return _from_text(path, values.tolist(), known)
+        if not all(cells := values.tolist()):
+            raise SquashError(f"{path} has no label for {images[cells.index('')]}")
+        return _from_text(path, cells, known)
     return _whole(path, values), None
 
 
@@ -67,13 +76,11 @@ def _whole(path: Path, values: np.ndarray) -> np.ndarray:
 
 
 def _from_text(path: Path, cells: list[str], known: Sequence[str] | None) -> Labels:
-    if "" in cells:
-        raise SquashError(f"{path} has no label for image {cells.index('')}")
     words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
     if not words:
         return _whole(path, np.array([float(cell.replace(",", ".")) for cell in cells])), None
-    classes = {name.casefold() for name in known or ()}
-    strangers = [cell for cell in cells if cell.casefold() not in classes]
+    classes = set(map(_plain, known or ()))
+    strangers = [cell for cell in cells if _plain(cell) not in classes]
     if strangers and len(words) < len(cells) / 2:
         raise SquashError(f"{path} has {words[0][:40]!r} among its numbers")
     if 0 < len(strangers) < len(cells):
@@ -101,7 +108,7 @@ def _table(path: Path) -> list[list[str]]:
             for line in io.StringIO(_decoded(path).rstrip("\x1a"), newline=None)
             if line.strip() and not line.lstrip().startswith(("#", "sep="))
         ]
-        unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+        unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines[:1] + lines[-1:]]
         if delimiter := next((mark for mark in "\t;,|" if all(mark in line for line in unquoted)), None):
             rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
         else:
@@ -126,11 +133,13 @@ def _split_at_spaces(line: str, alone: bool) -> list[str]:
 
 def _from_table(path: Path, rows: list[list[str]], images: Sequence[str]) -> np.ndarray:
     """The column of labels, in the images' order if another column names the files."""
-    if not rows or (len(rows) == 1 and not any(map(_is_file, rows[0]))):
-        return np.array(rows[0] if rows else [], str)
-    headed = [index for index, cell in enumerate(rows[0]) if _HEADING.fullmatch(cell)]
-    if len(rows) > 1 and (headed or _is_heading(rows)):
+    headed = [index for row in rows[:1] for index, cell in enumerate(row) if _HEADING.fullmatch(cell)]
+    if headed or (len(rows) > 1 and _is_heading(rows)):
         rows = rows[1:]
+    elif len(rows) == 1 and not any(map(_is_file, rows[0])):
+        return np.array(rows[0])
+    if not rows:
+        return np.array([])
     columns = list(zip(*rows, strict=True))
     files = next((column for column in columns if _is_file(column[0])), None)
     others = [column for column in columns if column is not files]
@@ -160,8 +169,8 @@ def _is_heading(rows: list[list[str]]) -> bool:
 
 def _rows_of(path: Path, files: Sequence[str], images: Sequence[str]) -> list[int]:
     """Each image's row, by the shortest ending of the paths that tells all images apart."""
-    listed = [PurePosixPath(file.replace("\\", "/")) for file in files]
-    actual = [PurePosixPath(image) for image in images]
+    listed = [PurePosixPath(normalize("NFC", file).replace("\\", "/")) for file in files]
+    actual = [PurePosixPath(normalize("NFC", image)) for image in images]
     if not _is_file(files[0]):
         actual = [image.with_suffix("") for image in actual]
     depths = range(1, max(len(image.parts) for image in actual) + 1)

@@ -39,8 +39,9 @@ def picture_shape(stream: IO[bytes], name: str, request: Request) -> Shape:
     with _opened(stream, name) as picture:
         columns, rows = picture.size
         # Looking for EXIF decodes a whole PNG, and a turn cannot make a picture fit a square.
-        oblong = request.shape[0] != request.shape[1]
-        if oblong and picture.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
+        # Pillow has already turned a TIFF's size.
+        may_turn = request.shape[0] != request.shape[1] and picture.format != "TIFF"
+        if may_turn and picture.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
             rows, columns = columns, rows
         grey = picture.mode != "P" and Image.getmodebase(picture.mode) == "L"
         return rows, columns, 1 if grey else 3

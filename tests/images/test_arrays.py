@@ -1,0 +1,74 @@
+"""Images in a .npy file."""
+
+import numpy as np
+import pytest
+
+from squash_model.errors import SquashError
+from squash_model.images import open_images
+
+SHAPE = 4, 5, 3
+NHWC = np.arange(3 * 60).reshape(3, *SHAPE)
+NCHW = NHWC.transpose(0, 3, 1, 2)
+
+
+@pytest.fixture
+def reopen(tmp_path):
+    def reopen(array, shape=SHAPE, **options):
+        np.save(tmp_path / "x.npy", array)
+        return open_images(tmp_path / "x.npy", shape, **options)
+
+    return reopen
+
+
+@pytest.mark.parametrize(
+    ("layout", "array"),
+    [("NCHW", NCHW), ("NCHW", np.asfortranarray(NCHW)), ("NHWC", NHWC), ("flat", NCHW.reshape(3, -1))],
+)
+@pytest.mark.parametrize(
+    ("stored", "given"),
+    [("u1", "u1"), ("i8", "u1"), (">u2", "u1"), ("f2", "f4"), ("f4", "f4"), (">f8", "f4")],
+)
+def test_layouts_and_types(reopen, layout, array, stored, given):
+    images = reopen(array.astype(stored), layout=layout)
+    batches = list(images.batches(2))
+    assert [len(batch) for batch in batches] == [2, 1] and batches[0].dtype == given
+    assert np.array_equal(np.concatenate(batches), NHWC)
+    assert list(images.names) == ["x.npy[0]", "x.npy[1]", "x.npy[2]"] and images.note == ""
+
+
+def test_an_input_without_a_channel_axis(reopen):
+    assert np.array_equal(reopen(NHWC[..., 0], (4, 5, 1), layout="NHW").sample(3), NHWC[..., :1])
+
+
+@pytest.mark.parametrize("array", [NHWC, NCHW[0], NCHW[:, :, :3], NCHW.reshape(3, -1), np.array(3)])
+def test_another_shape_is_refused(reopen, array):
+    with pytest.raises(SquashError, match=r"x\.npy has shape .* takes \(N, 3, 4, 5\) in NCHW"):
+        reopen(array)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "fault"),
+    [
+        ("i2", 256, "outside 0..255"),
+        ("i2", -1, "outside 0..255"),
+        ("f4", np.nan, "NaN"),
+        ("f2", np.inf, "infinite"),
+        ("f8", -1e300, "infinite"),
+    ],
+)
+def test_bad_values_are_refused_on_opening(reopen, dtype, value, fault):
+    array = NCHW.astype(dtype)
+    array[2, 1, 3, 4] = value
+    with pytest.raises(SquashError, match=f"image 2 has .*{fault}"):
+        reopen(array)
+
+
+@pytest.mark.parametrize("dtype", [bool, complex, object, str])
+def test_other_types_are_refused(reopen, dtype):
+    with pytest.raises(SquashError, match=r"x\.npy"):
+        reopen(NCHW.astype(dtype))
+
+
+def test_no_images(reopen):
+    with pytest.raises(SquashError, match="holds no images"):
+        reopen(NCHW[:0])
