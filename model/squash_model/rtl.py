@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import paths
 from .errors import SquashError
+from .network.stages import Map, Pads, Window
 
 _LITERAL_BITS = 1024  # Every tool limits the length of a single literal.
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -74,6 +75,19 @@ def literal(value: Parameter) -> str:
 def parameter_list(parameters: Parameters, indent: str = "    ") -> str:
     """What goes between `#(` and `)` in an instantiation."""
     return ",\n".join(f"{indent}.{name}({literal(value)})" for name, value in parameters.items())
+
+
+def pad_parameters(pads: Pads, source: Map) -> dict[str, Parameter]:
+    """The size of a map and its padding, as every module that takes them names them."""
+    names = ("ROWS", "COLUMNS", "PAD_TOP", "PAD_LEFT", "PAD_BOTTOM", "PAD_RIGHT")
+    return dict(zip(names, (source.rows, source.columns, *pads), strict=True))
+
+
+def window_parameters(window: Window, source: Map) -> dict[str, Parameter]:
+    """`pad_parameters`, and the kernel and the stride."""
+    names = ("KERNEL_ROWS", "KERNEL_COLUMNS", "STRIDE_ROWS", "STRIDE_COLUMNS")
+    sizes = dict(zip(names, (*window.kernel, *window.stride), strict=True))
+    return {**pad_parameters(window.pads, source), **sizes}
 
 
 def library() -> dict[str, Path]:

@@ -1,0 +1,159 @@
+"""The two ways to build a convolution: constant weights in logic, or weights in RAM."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from .. import engine
+from ..engine.style import Style, choose_style
+from ..fixed import Format
+from ..network.stages import Conv
+from ..rtl import Bits, Parameters, window_parameters
+from .cost import Cost, Fabric, bits_for
+from .glue import fifo_cost
+from .pace import Steps
+from .simple_stages import StageBlock
+
+
+@dataclass(frozen=True, eq=False)
+class ConstantConv(StageBlock[Conv]):
+    """The parallel or the serial engine, at up to `budget` clocks a window."""
+
+    budget: int
+    leaves: str = "portable"
+    module = "sq_conv"
+
+    @cached_property
+    def style(self) -> Style:
+        return choose_style(self.stage.weights[0].size, self.source.format.width, self.budget)
+
+    @property
+    def role(self) -> str:
+        return "parallel" if self.style.beats == 1 else "serial"
+
+    @property
+    def out_lanes(self) -> int:
+        return self.result.channels
+
+    @property
+    def _scan(self) -> tuple[int, int, int]:
+        """sq_window's MAP_ROWS, MAP_COLUMNS and LEAD."""
+        window = self.stage.window
+        rows, columns = (
+            max(self.source.shape[axis], (self.result.shape[axis] - 1) * window.stride[axis] + 1)
+            for axis in (0, 1)
+        )
+        return (
+            rows,
+            columns,
+            (window.kernel[0] - 1 - window.pads[0]) * columns + window.kernel[1] - 1 - window.pads[1],
+        )
+
+    @property
+    def clocks(self) -> int:
+        rows, columns, lead = self._scan
+        slots, style = max(rows * columns, lead + 1), self.style
+        return slots * style.digits + self.result.pixels * (style.beats - style.digits)
+
+    def steps(self) -> Steps:
+        (rows, columns, lead), stride = self._scan, self.stage.window.stride
+        cells = np.arange(rows * columns).reshape(rows, columns)
+        gives = lead + cells[:: stride[0], :: stride[1]][: self.result.rows, : self.result.columns].ravel()
+        clocks = np.full(max(cells.size, lead + 1), self.style.digits)
+        clocks[gives % len(clocks)] = self.style.beats
+        return Steps(clocks, cells[: self.source.rows, : self.source.columns].ravel(), gives)
+
+    def parameters(self) -> Parameters:
+        return engine.constant_engine(self.stage, self.source, self.budget, self.leaves).parameters
+
+    def cost(self, fabric: Fabric) -> Cost:
+        dot = engine.estimate(self.stage, self.source, self.budget, fabric.family.name)
+        (high, wide), (rows, columns, _), digits = self.stage.window.kernel, self._scan, self.style.digits
+        beat = self.source.channels * self.style.digit_width
+        total = Cost(dot.luts + 30 + 3 * (high + wide), dot.flip_flops + high * wide * beat)
+        total += fabric.multiplexer(digits, beat) + fabric.counter(
+            digits, digits, rows, columns, rows * columns
+        )
+        total += fabric.line_buffer(columns * digits, (high - 1) * beat)
+        return total + fabric.line_buffer(digits, (wide - 1) * high * beat)
+
+
+@dataclass(frozen=True, eq=False)
+class FoldedConv(StageBlock[Conv]):
+    outputs_at_once: int
+    weight_width: int
+    ram_rows: int
+    module = "sq_conv_folded"
+
+    @staticmethod
+    def weight_bits(conv: Conv) -> int:
+        return max(Format.holding(conv.weights.min(), conv.weights.max(), signed=True).width, 2)
+
+    @property
+    def role(self) -> str:
+        return f"folded {self.lanes} x {self.outputs_at_once}"
+
+    @property
+    def out_lanes(self) -> int:
+        return self.outputs_at_once
+
+    @property
+    def multipliers(self) -> int:
+        return self.lanes * self.outputs_at_once
+
+    @property
+    def words(self) -> int:
+        """Words of weights, which is also clocks a window."""
+        return self.stage.weights.size // self.multipliers
+
+    @property
+    def clocks(self) -> int:
+        return max(self.result.rows * (self.result.columns * self.words + 2), super().clocks)
+
+    @property
+    def _on_dsps(self) -> int:
+        return self.multipliers if self.dsps is None else self.dsps
+
+    def parameters(self) -> Parameters:
+        stage = self.stage
+        by_beat = stage.weights.reshape(
+            -1, self.outputs_at_once, stage.weights[0].size // self.lanes, self.lanes
+        )
+        return {
+            **window_parameters(stage.window, self.source),
+            **self.input_parameters(),
+            "OUTPUTS": self.result.channels,
+            "IN_LANES": self.lanes,
+            "OUT_LANES": self.outputs_at_once,
+            "WEIGHT_W": self.weight_width,
+            "SUM_W": self.result.format.width,
+            "RAM_ROWS": self.ram_rows,
+            "DSPS": self._on_dsps,
+            "PAD_VALUE": Bits.pack(stage.pad_value, self.source.format.width),
+            "WEIGHTS": Bits.pack(by_beat.transpose(0, 2, 1, 3), self.weight_width),
+        }
+
+    def cost(self, fabric: Fabric) -> Cost:
+        source, result, window = self.source, self.result, self.stage.window
+        x, sum_width = source.format.width + (not source.format.signed), result.format.width
+        depth, passes = self.ram_rows * source.columns * self.beats, result.channels // self.outputs_at_once
+
+        loops = (depth, source.columns * self.beats, self.beats, *window.kernel, passes, *result.shape[:2])
+        positions = 7 * bits_for(depth) + 7 * bits_for(2 * source.rows + self.ram_rows)
+        total = fabric.counter(*loops, self.words) + Cost(
+            positions * (1 if result.pixels > 1 else 0.8), positions * 0.8
+        )
+        total += fabric.ram(depth, self.in_width) + Cost(10, self.in_width + 25)
+        total += fabric.rom(self.words, self.multipliers * self.weight_width)
+        total += Cost(0, self.multipliers * self.weight_width)
+
+        total += self._on_dsps * fabric.multiplier(x, self.weight_width, use_dsp=True)
+        total += (self.multipliers - self._on_dsps) * fabric.multiplier(x, self.weight_width, use_dsp=False)
+        tree = (self.lanes - 1) * min(x + self.weight_width + 2, sum_width)
+        lane = fabric.adder(tree + sum_width) + Cost(
+            sum_width * (fabric.family.name != "ice40"), tree + sum_width
+        )
+        places = ceil((10 + (self.lanes - 1).bit_length()) / (self.words // passes))
+        return total + self.outputs_at_once * lane + fifo_cost(fabric, places, self.out_width)

@@ -1,0 +1,130 @@
+"""What the parts of a module take on each FPGA family. The rates are fitted to Yosys's results."""
+
+from dataclasses import dataclass
+from math import ceil, log2
+
+from ..devices import Family
+
+
+@dataclass(frozen=True)
+class Cost:
+    luts: float = 0
+    flip_flops: float = 0
+    block_rams: float = 0
+    dsps: float = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(
+            self.luts + other.luts,
+            self.flip_flops + other.flip_flops,
+            self.block_rams + other.block_rams,
+            self.dsps + other.dsps,
+        )
+
+    def __rmul__(self, count: float) -> "Cost":
+        return Cost(count * self.luts, count * self.flip_flops, count * self.block_rams, count * self.dsps)
+
+    def rounded(self) -> dict[str, float]:
+        counts = {"luts": round(self.luts), "flip_flops": round(self.flip_flops)}
+        return counts | {"block_rams": self.block_rams, "dsps": round(self.dsps)}
+
+
+@dataclass(frozen=True)
+class _Rates:
+    """LUTs for one bit of each thing, and what Yosys weighs when it chooses a kind of memory."""
+
+    adder: float
+    comparator: float
+    row: float  # of a multiplier written as shifts and adds
+    product: float  # of one partial product, where a plain product finds no DSP block
+    block_ram_price: float  # of the smallest block, in bits of flip-flops
+    lut_ram: tuple[int, int, int, float] | None  # words, bits, LUTs and price of one small RAM
+    least_dsp_bits: int  # narrower products stay in LUTs
+
+
+_RATES = {
+    "ice40": _Rates(1.0, 1.5, 1.15, 2.6, 64, None, 11),
+    "ecp5": _Rates(1.08, 1.1, 1.9, 2.6, 128, (16, 4, 6, 4), 0),
+    "xc7": _Rates(1.0, 0.7, 1.6, 1.7, 129, (32, 6, 4, 8), 9),
+    "cyclonev": _Rates(1.1, 1.1, 1.9, 1.9, 128, (32, 1, 1, 1), 0),
+}
+
+
+def bits_for(count: int) -> int:
+    return max(ceil(log2(count)), 1)
+
+
+@dataclass(frozen=True)
+class Fabric:
+    """A family, and whether synthesis may use its DSP blocks."""
+
+    family: Family
+    dsp: bool = True
+
+    @property
+    def rates(self) -> _Rates:
+        return _RATES[self.family.name]
+
+    def adder(self, bits: float) -> Cost:
+        return Cost(bits * self.rates.adder)
+
+    def comparator(self, bits: float) -> Cost:
+        return Cost(bits * self.rates.comparator)
+
+    def multiplexer(self, ways: int, bits: float) -> Cost:
+        if ways < 2:
+            return Cost()
+        per_bit = max(0.78 * (ways - 1), 1) if self.family.lut_inputs == 4 else ceil((ways - 1) / 3)
+        return Cost(bits * per_bit)
+
+    def counter(self, *counts: int) -> Cost:
+        widths = [bits_for(count) for count in counts if count > 1]
+        return Cost(sum(1.5 * width + 2 for width in widths), sum(widths) + len(widths))
+
+    def multiplier(self, a: int, b: int, use_dsp: bool) -> Cost:
+        """sq_multiply."""
+        if not use_dsp:
+            groups = ceil(b / 4)
+            rows = Cost(self.rates.row * (b - groups) * (a + 1) + groups * a + a, groups * (a + 4) + a + b)
+            return rows + self.adder((groups - 1) * (a + 4))
+        if not self.dsp or a + b < self.rates.least_dsp_bits:
+            return Cost(self.rates.product * a * b, 2 * (a + b))
+        wide, narrow = self.family.multiplier
+        blocks = ceil(max(a, b) / wide) * ceil(min(a, b) / narrow)
+        registers = {"xc7": 0, "ice40": 1}.get(self.family.name, 2)  # The rest go inside the block.
+        return Cost(0, registers * (a + b), 0, blocks) + self.adder((blocks - 1) * min(a, b))
+
+    def _block_rams(self, words: int, bits: int) -> tuple[Cost, float]:
+        blocks = self.family.block_rams(words, bits)
+        return Cost(block_rams=blocks), blocks / self.family.ram_share * self.rates.block_ram_price
+
+    def ram(self, words: int, bits: int) -> Cost:
+        """A memory with a registered read, in whichever of three forms Yosys prices lowest."""
+        in_registers = Cost(words, (words + 1) * bits) + self.multiplexer(words, bits)
+        forms = [self._block_rams(words, bits), (in_registers, words * bits)]
+        if self.rates.lut_ram:
+            depth, width, luts, price = self.rates.lut_ram
+            banks, slices = ceil(words / depth), ceil(bits / width)
+            small = Cost(banks * slices * luts, bits) + self.multiplexer(banks, bits)
+            forms.append((small, banks * slices * price + (banks - 1) * bits / 2))
+        return min(forms, key=lambda form: form[1])[0]
+
+    def rom(self, words: int, bits: int) -> Cost:
+        """sq_table with a register after it."""
+        if words == 1:
+            return Cost()
+        blocks, price = self._block_rams(words, bits)
+        if price < words * bits / (64 if self.family.name == "xc7" else 16):
+            return blocks
+        leaves = words / 2**self.family.lut_inputs
+        columns = min(bits, 2 ** min(words, 16) - 2)  # Equal columns merge.
+        per_column = 1 if leaves <= 1 else leaves * (1.9 if self.family.lut_inputs == 4 else 1.4)
+        return Cost(columns * per_column, columns)
+
+    def line_buffer(self, words: int, bits: int) -> Cost:
+        """sq_line_buffer."""
+        if not bits:
+            return Cost()
+        if words > 8:
+            return self.ram(words - 1, bits) + self.counter(words - 1) + Cost(0, bits + bits_for(words))
+        return Cost(bits) if self.family.name == "xc7" and words > 2 else Cost(0, words * bits)

@@ -1,0 +1,100 @@
+"""Blocks that move codes without changing them."""
+
+from dataclasses import dataclass
+from math import lcm
+
+from ..fixed import Format
+from ..network.stages import Map
+from ..rtl import Parameters
+from .block import Block
+from .cost import Cost, Fabric, bits_for
+
+
+def _slice_cost(width: int) -> Cost:
+    return Cost(width + 5, 2 * width + 2)
+
+
+@dataclass(frozen=True, eq=False)
+class FrameIn(Block):
+    module = "sq_frame_in"
+
+    def parameters(self) -> Parameters:
+        return {"WIDTH": self.in_width, "BEATS": self.clocks}
+
+    def cost(self, fabric: Fabric) -> Cost:
+        return _slice_cost(self.in_width) + fabric.counter(self.clocks) + Cost(10, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class FrameOut(Block):
+    """Its lanes are whole bytes of two's complement."""
+
+    module = "sq_frame_out"
+
+    @property
+    def result(self) -> Map:
+        codes = self.source.format
+        return self.source._replace(format=Format(-(-(codes.width + (not codes.signed)) // 8) * 8, True))
+
+    def parameters(self) -> Parameters:
+        codes = self.source.format
+        sizes = {"LANES": self.lanes, "IN_W": codes.width, "IN_SIGNED": int(codes.signed)}
+        return sizes | {"LANE_W": self.result.format.width, "BEATS": self.clocks}
+
+    def cost(self, fabric: Fabric) -> Cost:
+        return _slice_cost(self.in_width) + fabric.counter(self.clocks)
+
+
+@dataclass(frozen=True, eq=False)
+class Fifo(Block):
+    depth: int
+    module = "sq_fifo"
+
+    @property
+    def role(self) -> str:
+        return f"FIFO of {self.depth}"
+
+    def parameters(self) -> Parameters:
+        return {"WIDTH": self.in_width, "DEPTH": self.depth}
+
+    def cost(self, fabric: Fabric) -> Cost:
+        return fifo_cost(fabric, self.depth, self.in_width)
+
+
+def fifo_cost(fabric: Fabric, depth: int, width: int) -> Cost:
+    if depth == 1:
+        return Cost(3, width + 1)
+    return fabric.ram(depth, width) + fabric.counter(depth, depth) + Cost(2 * bits_for(depth) + 6, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Gearbox(Block):
+    new_lanes: int
+    module = "sq_gearbox"
+
+    @property
+    def out_lanes(self) -> int:
+        return self.new_lanes
+
+    @property
+    def clocks(self) -> int:
+        return self.source.pixels * self.source.channels // min(self.lanes, self.new_lanes)
+
+    def parameters(self) -> Parameters:
+        return {"IN_W": self.in_width, "OUT_W": self.out_width}
+
+    def cost(self, fabric: Fabric) -> Cost:
+        narrow, wide = sorted((self.in_width, self.out_width))
+        control = fabric.counter(wide // narrow) + Cost(5, 2)
+        if self.new_lanes > self.lanes:
+            return control + Cost(0, 2 * wide - narrow)
+        return control + fabric.multiplexer(wide // narrow, narrow) + Cost(0, wide + narrow)
+
+
+def regear(source: Map, lanes: int, new_lanes: int, held_pixels: int = 0) -> list[Block]:
+    """What joins `lanes` to `new_lanes`, with a FIFO for `held_pixels` where the stream is widest."""
+    widest = lcm(lanes, new_lanes)
+    blocks: list[Block] = [Gearbox(source, lanes, widest)] if widest != lanes else []
+    if held_pixels:
+        blocks.append(Fifo(source, widest, max(held_pixels * source.channels // widest, 2)))
+    return blocks + ([Gearbox(source, widest, new_lanes)] if widest != new_lanes else [])
