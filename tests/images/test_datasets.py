@@ -1,4 +1,4 @@
-"""IDX, CIFAR-10 and SVHN files, written here as their makers describe them; and damaged files of all kinds."""
+"""IDX, CIFAR-10 and SVHN files, written as their makers describe them; and damaged files of all kinds."""
 
 import gzip
 import os

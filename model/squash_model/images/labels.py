@@ -37,7 +37,8 @@ def number_classes(names: Sequence[str], known: Sequence[str] | None) -> Labels:
     plain = [_plain(name) for name in names]
     classes = list(known or ())
     if not set(plain) <= set(map(_plain, classes)):
-        classes = sorted(dict(zip(reversed(plain), reversed(names), strict=True)).values())
+        first_spellings = dict(zip(reversed(plain), reversed(names), strict=True))
+        classes = sorted(normalize("NFC", name) for name in first_spellings.values())
     numbers = {_plain(name): number for number, name in enumerate(classes)}
     return np.array([numbers[name] for name in plain], np.int64), classes
 
