@@ -47,6 +47,7 @@ class Stalls:
     idle: float = 0.0
     busy: float = 0.0
     spell: int = 1
+    waits: bool = False  # the sink raises tready only after it has seen tvalid, as AXI4-Stream allows
 
 
 NO_STALLS = Stalls()
@@ -57,6 +58,7 @@ STALL_PATTERNS = {
     "slow_source": Stalls(0.85, 0.0),
     "slow_sink": Stalls(0.0, 0.85),
     "long_spells": Stalls(0.5, 0.5, spell=60),
+    "waiting_sink": Stalls(0.5, 0.25, spell=3, waits=True),
 }
 
 
@@ -67,6 +69,7 @@ class Result:
     frame_ends: np.ndarray  # the clock, counted from reset, of the last beat of each `out_frame` beats
     clocks: int
     frame_errors: int  # how often frame_error rose
+    fewest_held: int  # the least of beats in minus beats out, over the clocks on which a beat was refused
 
     @property
     def clocks_per_frame(self) -> float:
@@ -122,6 +125,7 @@ def stream(
         "mark_every": out_frame or out_beats,
     }
     settings |= {"patience": patience, "drain": drain, "reset_at": reset_at, "stall_seed": options.seed}
+    settings["waits"] = int(stalls.waits)
     chances = {"idle": stalls.idle, "busy": stalls.busy, "hold": 1 - 1 / stalls.spell}
     settings |= {name: min(round(256 * chance), 255) for name, chance in chances.items()}
     for side, bus in (("in", source), ("out", sink)):
@@ -149,6 +153,7 @@ def stream(
         frame_ends=np.array(files["marks.txt"].split(), np.int64),
         clocks=counters["clocks"],
         frame_errors=counters["frame_errors"],
+        fewest_held=counters["fewest_held"],
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import cocotb
 from cocotb.triggers import RisingEdge, Timer
 
-COUNTERS = ("verdict", "clocks", "sent", "received", "frame_errors")
+COUNTERS = ("verdict", "clocks", "sent", "received", "frame_errors", "fewest_held")
 
 
 @cocotb.test()

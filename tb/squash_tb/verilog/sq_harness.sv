@@ -24,6 +24,7 @@ module sq_harness #(
   longint sent  /* verilator public_flat_rd */ = 0;
   longint received  /* verilator public_flat_rd */ = 0;
   integer frame_errors  /* verilator public_flat_rd */ = 0;  // rising edges of frame_error
+  longint fewest_held  /* verilator public_flat_rd */ = 64'h7FFFFFFF;  // least sent - received at a refusal
 
   reg clk = 1'b0, rst = 1'b1;
   reg [IN_W-1:0] s_axis_tdata = 0;
@@ -48,6 +49,7 @@ module sq_harness #(
   longint in_beats, out_beats, mark_every, patience, drain, reset_at, quiet = 0, until_mark;
   reg [63:0] random;
   reg [7:0] idle, busy, hold;  // chances in 256
+  reg waits;  // the sink is ready only for a beat that it has seen offered
   integer in_file, out_file, mark_file, resetting = 2, read_at, write_at, ignored, i;
   reg [8*IN_BYTES-1:0] in_block[0:BLOCK-1];
   reg [32*BLOCK-1:0] out_block = 0;
@@ -109,6 +111,7 @@ module sq_harness #(
     idle = setting("idle");
     busy = setting("busy");
     hold = setting("hold");
+    waits = setting("waits");
     random = 64'h9E3779B97F4A7C15 * (setting("stall_seed") + 1);
     open_files;
   end
@@ -127,7 +130,8 @@ module sq_harness #(
       if (random[31:24] >= hold) sink_busy = random[15:8] < busy;
 
       // Only clocks on which the harness holds nothing back count towards a hang.
-      if ((s_axis_tvalid || sent == in_beats) && m_axis_tready) quiet = quiet + 1;
+      if ((s_axis_tvalid || sent == in_beats) && (m_axis_tready || (waits && !m_axis_tvalid))) quiet = quiet + 1;
+      if (s_axis_tvalid && !s_axis_tready && sent - received < fewest_held) fewest_held = sent - received;
       if (frame_error && !error_before) frame_errors = frame_errors + 1;
       error_before = frame_error;
 
@@ -144,7 +148,7 @@ module sq_harness #(
         keep_output;
         quiet = 0;
       end
-      m_axis_tready <= !sink_busy;
+      m_axis_tready <= !sink_busy && (stalled || !waits);
 
       if (s_axis_tvalid && s_axis_tready) begin
         sent  = sent + 1;
