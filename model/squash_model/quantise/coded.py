@@ -1,0 +1,211 @@
+"""A map in integer codes, and the Requantise stages that bring its codes into a needed form."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..fixed import Format
+from ..network.stages import Conv, Requantise
+from .draft import Draft
+from .meaning import Meaning, is_uniform, is_whole
+from .multipliers import fit_line, round_down
+from .ranges import choose_ranges
+from .report import Report
+
+WIDEST_CODES = 16
+_WIDEST_OUTPUT = 32
+
+
+class Coded:
+    """The stages so far, and what the codes at their end mean.
+
+    A `faithful` model is already quantised, so its codes should be reproduced rather than approximated.
+    """
+
+    def __init__(self, draft: Draft, meaning: Meaning, bits: int, faithful: bool, report: Report) -> None:
+        self.draft, self.meaning, self.report = draft, meaning, report
+        self.faithful = faithful
+        self.bits = WIDEST_CODES if faithful else bits  # for codes whose width the model does not give
+        self._tolerance = 2**-10 if faithful else 2**-3  # of a step
+
+    @property
+    def bounds(self) -> np.ndarray:
+        return np.array([self.meaning.floor, self.meaning.ceiling])
+
+    @property
+    def is_clipped(self) -> bool:
+        """Whether the meaning holds clipping that no stage has done yet."""
+        return bool((np.abs(np.clip(self.draft.reach, *self.bounds) - self.draft.reach) > 1e-3).any())
+
+    def narrow(
+        self, name: str, bits: int, influence: np.ndarray | None = None, covering: float | None = None
+    ) -> None:
+        """Requantise to unsigned codes over the range that calibration finds, and so do any clipping.
+
+        Given the `influence` of choose_ranges, each channel has its own step. `covering` is a value to include.
+        """
+        meaning, top, bounds = self.meaning, 2**bits - 1, self.bounds
+        possible, worth = np.clip(self.draft.reach, *bounds), np.abs(meaning.scale)
+        seen = self.draft.observe()
+        ends = choose_ranges(seen, bounds, worth, influence, bits) if seen else possible
+        wanted = np.clip(meaning.code(np.nan if covering is None else covering), *bounds)
+        possible, ends = (
+            np.array([np.fmin(each[0], wanted), np.fmax(each[1], wanted)]) for each in (possible, ends)
+        )
+        at_floor, at_ceiling = np.abs(np.clip(ends, *bounds) - bounds) < 1e-6
+        low, high = np.where([at_floor, at_ceiling], bounds, np.clip(ends, *possible))
+        span, room = np.maximum(high - low, 1e-3), bounds[1] - bounds[0]
+        if influence is None:
+            span = np.where(worth > 0, (span * worth).max() / np.where(worth > 0, worth, 1), span)
+        else:
+            span = top / round_down(top / np.maximum(span, 1), bits)
+        span = np.where(room > 0, np.minimum(span, room), span)
+        low = np.where(at_ceiling, bounds[1] - span, np.minimum(low, bounds[1] - span)).clip(min=bounds[0])
+        slope = top / span
+        aligned = wanted - np.rint((wanted - low) * slope) / slope  # so that the covered value is a code
+        low = np.where(
+            (aligned >= bounds[0]) & (aligned + span <= bounds[1]) & ~at_floor & ~at_ceiling, aligned, low
+        )
+        if seen:
+            codes = (np.clip(seen.values, *bounds) - low) * slope
+            self.report.saturated(np.mean((codes < -0.5) | (codes > top + 0.5)))
+        self._apply(
+            name,
+            slope * (room > 0),
+            -low * slope * (room > 0),
+            (0, top),
+            meaning.scale / slope,
+            low * meaning.scale + meaning.offset,
+        )
+
+    def clip(self, name: str, bits: int) -> None:
+        """Do any clipping that is due, and keep the codes as they are if it falls on them."""
+        if not self.is_clipped:
+            self.meaning = Meaning.of(self.meaning.scale, self.meaning.offset)
+            return
+        ones, ends = np.ones(self.draft.map.channels), np.clip(self.draft.reach, *self.bounds)
+        limits = self._common_limits(ones, 0 * ones, (-np.inf, np.inf))
+        if limits and is_whole(ends):
+            self._apply(name, ones, 0 * ones, limits, self.meaning.scale, self.meaning.offset)
+        else:
+            self.narrow(name, min(WIDEST_CODES, max(bits, self.bits)))
+
+    def regrid(self, name: str, step: float, limits: tuple[int, int], exactly: bool = False) -> None:
+        """Requantise to multiples of `step` within the limits. `exactly` wants signed codes with no offset."""
+        tight = self._common_limits(self.meaning.scale / step, self.meaning.offset / step, limits)
+        if not tight:
+            self.narrow(name, min(WIDEST_CODES, self.bits + 4), np.ones((1, self.draft.map.channels)))
+            tight = self._common_limits(self.meaning.scale / step, self.meaning.offset / step, limits)
+            assert tight
+        ones = np.ones(self.draft.map.channels)
+        self._apply(name, self.meaning.scale / step, self.meaning.offset / step, tight, step * ones, 0 * ones)
+        short = round(self.meaning.offset[0] / step)
+        if exactly and (short or not self.draft.map.format.signed or self.draft.map.format.width < 2):
+            whole = ones.astype(np.int64)
+            self.draft.append(Requantise(name, whole, short * whole, 0, min(tight[0], -2), max(tight[1], 0)))
+            self.meaning = Meaning.of(step * ones)
+
+    def make_increasing(self, name: str) -> None:
+        """Make greater codes mean greater values, as a max pool needs."""
+        falling = self.meaning.scale < 0
+        if not falling.any():
+            return
+        signs, codes = np.where(falling, -1, 1), self.draft.map.format
+        if isinstance(last := self.draft.last, Conv):
+            self.draft.pop()
+            self.draft.append(replace(last, weights=last.weights * signs[:, None, None, None]))
+            self.meaning = self.meaning.mirrored(falling)
+        else:
+            about = codes.min + codes.max
+            self.draft.append(Requantise(name, signs, falling * about, 0, codes.min, codes.max))
+            self.meaning = self.meaning.mirrored(falling, about)
+
+    def pad_codes(self, name: str, value: float) -> np.ndarray:
+        """Each channel's code for the value, after widening the codes if they hold nothing near enough to it."""
+        meaning, codes = self.meaning, self.draft.map.format
+        if not self._holds(meaning, value, codes):
+            ends = meaning.value(self.draft.reach)
+            low, high = np.minimum(ends.min(0), value), np.maximum(ends.max(0), value)
+            worth = np.abs(meaning.scale)
+            for width in range(min(codes.width + 1, WIDEST_CODES), WIDEST_CODES + 1):
+                codes = Format(width, signed=False)
+                step = np.where(high > low, high - low, worth.max() or 1) / codes.max
+                parts = np.floor(worth / step + 1e-9)  # splitting each step evenly loses nothing
+                step = np.where(parts >= 1, worth / np.maximum(parts, 1), step)
+                if self._holds(Meaning.of(step, low), value, codes):
+                    break
+            stage = fit_line(
+                name,
+                meaning.scale / step,
+                (meaning.offset - low) / step,
+                self.draft.reach,
+                (0, codes.max),
+                self._tolerance,
+            )
+            self.draft.append(stage)
+            self.meaning = Meaning.of(step, low)
+        return np.rint(np.nan_to_num(self.meaning.code(value))).clip(codes.min, codes.max).astype(np.int64)
+
+    def unify(self, name: str) -> tuple[float, float]:
+        """Give every channel one scale and offset, with no saturation, and return them."""
+        scale, offset, reach = self.meaning.scale, self.meaning.offset, self.draft.reach
+        coarsest = np.abs(scale).max() or np.abs(offset).max() or 1.0
+        if is_uniform(scale) and scale[0] > 0 and np.ptp(offset) <= 1e-3 * coarsest:
+            return float(scale[0]), float(offset[0])
+        ends = self.meaning.value(reach)
+        finest = max(np.abs(ends).max(), coarsest) / (2 ** (_WIDEST_OUTPUT - 1) - 2)
+        step = self._output_step(coarsest, finest)
+        origin = offset[0] - np.rint(offset[0] / step) * step if self.faithful else 0.0
+        limits = int(np.floor((ends.min() - origin) / step)), int(np.ceil((ends.max() - origin) / step))
+        tolerance = np.abs(reach * scale).max() / step * 2.0 ** -(self.bits + 4)
+        centre = np.clip(0, *reach)  # real sums lie near zero, far inside their reach
+        self.draft.append(
+            fit_line(name, scale / step, (offset - origin) / step, reach, limits, tolerance, centre)
+        )
+        self.meaning = Meaning.of(np.full_like(scale, step), origin)
+        return float(step), float(origin)
+
+    def _output_step(self, coarsest: float, finest: float) -> float:
+        """The coarsest channel's step; for a faithful model, a part of it on which every value lies."""
+        if not self.faithful:
+            return max(finest, coarsest / 2 ** max(0, self.bits + 4 - self.draft.map.format.width))
+        scale, offset = (
+            self.meaning.scale / coarsest,
+            (self.meaning.offset - self.meaning.offset[0]) / coarsest,
+        )
+        most = min(1 << 12, int(coarsest / finest))
+        parts = next(
+            (n for n in range(1, most + 1) if is_whole(n * scale) and is_whole(n * offset, 0.02)), most
+        )
+        return coarsest / parts if parts else finest
+
+    def _holds(self, meaning: Meaning, value: float, codes: Format) -> bool:
+        place = np.where(meaning.offset == value, 0, meaning.code(value))
+        miss = np.abs(place - np.rint(place).clip(codes.min, codes.max))
+        return bool((miss <= 0.5 * 2.0 ** min(0, codes.width - self.bits) + 1e-6).all())
+
+    def _common_limits(
+        self, slope: np.ndarray, intercept: np.ndarray, limits: tuple[float, float]
+    ) -> tuple[int, int] | None:
+        """The tightest limits on a line's codes, if one pair does every channel's clipping."""
+        free, clipped = (
+            np.floor(ends * slope + intercept + 0.5).clip(*limits)
+            for ends in (self.draft.reach, np.clip(self.draft.reach, *self.bounds))
+        )
+        low, high = int(clipped.min()), int(clipped.max())
+        return (low, high) if (free.clip(low, high) == clipped).all() else None
+
+    def _apply(
+        self,
+        name: str,
+        slope: np.ndarray,
+        intercept: np.ndarray,
+        limits: tuple[int, int],
+        scale: np.ndarray,
+        offset: np.ndarray,
+    ) -> None:
+        """Requantise along the line, to codes that have that scale and offset."""
+        short = self.draft.requantise(
+            fit_line(name, slope, intercept, self.draft.reach, limits, self._tolerance)
+        )
+        self.meaning = Meaning.of(scale, offset + short * scale)

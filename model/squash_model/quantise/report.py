@@ -1,0 +1,74 @@
+"""Each layer's formats, error and saturation, so that a loss of accuracy can be traced."""
+
+from typing import Any
+
+import numpy as np
+
+from ..fixed import Format
+from ..network.stages import Conv, Map
+from .meaning import Meaning
+
+_COMPARED_VALUES = 1 << 21
+_POOR = 0.25  # relative error at the output
+
+
+class Report:
+    """A layer runs from one Conv or dense layer up to the next. Without images, measured figures are None.
+
+    weight_error is the layer's own: the RMS error that its weights add to its sums, over the sums' RMS.
+    error and max_error compare its output with the float model's, so they include the earlier layers'.
+    saturation is the share of its values that its codes cannot reach, other than by the model's own clipping.
+    """
+
+    def __init__(self) -> None:
+        self.rows: list[dict[str, Any]] = []
+        self.notes: list[str] = []
+
+    def begin(self, stage: Conv, source: Map, weight_error: float | None) -> None:
+        output = stage.output(source)
+        self.rows.append(
+            {
+                "layer": stage.name,
+                "shape": "x".join(map(str, output.shape)),
+                "input_bits": source.format.width,
+                "weight_bits": Format.holding(stage.weights.min(), stage.weights.max(), signed=True).width,
+                "sum_bits": output.format.width,
+                "output_bits": None,
+                "weight_error": _short(weight_error),
+                "error": None,
+                "max_error": None,
+                "saturation": None if weight_error is None else 0.0,
+            }
+        )
+
+    def saturated(self, share: float) -> None:
+        if self.rows:
+            self.rows[-1]["saturation"] = max(self.rows[-1]["saturation"], _short(share))
+
+    def end(self, output: Map, meaning: Meaning, codes: np.ndarray | None, truth: np.ndarray | None) -> None:
+        if not self.rows:
+            return
+        self.rows[-1]["output_bits"] = output.format.width
+        if codes is not None and truth is not None:
+            count = max(1, _COMPARED_VALUES // truth[0].size)
+            error = meaning.value(codes[:count]) - truth[:count]
+            self.rows[-1] |= {
+                "error": _short(relative(error, truth[:count])),
+                "max_error": _short(np.abs(error).max()),
+            }
+
+    def finish(self) -> None:
+        if self.rows and (self.rows[-1]["error"] or 0) > _POOR:
+            self.notes.append(
+                f"The output differs from the float model's by {self.rows[-1]['error']:.0%} (RMS) on the "
+                "calibration images. The layers' errors show where; more bits would help."
+            )
+
+
+def relative(error: np.ndarray, truth: np.ndarray) -> float:
+    return float(np.sqrt(np.square(error).mean() / (np.square(truth, dtype=np.float64).mean() or 1)))
+
+
+def _short(value: float | None) -> float | None:
+    """Three figures, which also hides the last bits in which machines differ."""
+    return None if value is None else float(f"{value:.3g}")
