@@ -1,0 +1,128 @@
+// Dot products of one vector with OUTPUTS constant vectors: the parallel and the serial engine.
+//
+// The vector's elements are unsigned and arrive in DIGITS beats, lowest digit first; a beat holds one digit of
+// every element. DIGITS = 1 is the parallel engine. Each result is exact, in two's complement.
+//
+// SCHEDULE comes from squash_model.engine and holds the weights as a graph of shared sums. From its lowest bit:
+//   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES, LEVELS, COUNTERS, ADDERS
+//   64 bits an output  the value that its accumulator starts from
+//   three tables       sq_sum_graph's ROOT_TABLE, ADDER_TABLE and COUNTER_TABLE
+//   32 bits            END_MARK, which a cut or foreign schedule lacks
+//
+// A beat takes PHASES clocks. A result is valid LEVELS + 2 clocks after its last beat is taken.
+// s_axis_tready depends on registers only.
+`default_nettype none
+
+module sq_dot #(
+    parameter integer INPUTS  = 2,           // elements of the vector
+    parameter integer DIGIT_W = 2,           // bits of each element in a beat
+    parameter integer DIGITS  = 2,           // beats a vector
+    parameter integer OUTPUTS = 1,           // dot products
+    parameter integer SUM_W   = 7,           // bits a result, at most 64
+    parameter [63:0]  FAMILY  = "portable",  // or "xc7", for three-input adders from primitives
+    // See above. The default is 3 x[0] - 2 x[1].
+    parameter SCHEDULE = {
+      288'h5c4ed01e_00030005_08100001_08180002_08000001_14000040_ffffffff_ffffffd3_00000001,
+      256'h00000000_00000001_00000001_00000007_00000001_00000002_00000002_00000002
+    }
+) (
+    input  wire                      clk,
+    input  wire                      rst,
+    input  wire [INPUTS*DIGIT_W-1:0] s_axis_tdata,
+    input  wire                      s_axis_tvalid,
+    output wire                      s_axis_tready,
+    output wire [ OUTPUTS*SUM_W-1:0] m_axis_tdata,
+    output wire                      m_axis_tvalid,
+    input  wire                      m_axis_tready
+);
+  localparam [31:0] END_MARK = 32'h5c4ed01e;
+  localparam [287:0] HEADER = SCHEDULE[287:0];
+  localparam integer PHASES = HEADER[160+:32], LEVELS = HEADER[192+:32];
+  localparam integer COUNTERS = HEADER[224+:32], ADDERS = HEADER[256+:32];
+  localparam integer STARTS_AT = 288;
+  localparam integer ROOTS_AT = STARTS_AT + 64 * OUTPUTS;
+  localparam integer ADDERS_AT = ROOTS_AT + 32 * OUTPUTS;
+  localparam integer COUNTERS_AT = ADDERS_AT + 128 * ADDERS;
+  localparam integer END_AT = COUNTERS_AT + 256 * PHASES * COUNTERS;
+
+  /* verilator lint_off WIDTHEXPAND */  // a cut schedule has no bits to select
+  localparam WHOLE = SCHEDULE >> END_AT == END_MARK;
+  /* verilator lint_on WIDTHEXPAND */
+
+  genvar o;
+  generate
+    if (HEADER[0+:32] != INPUTS || HEADER[96+:32] != OUTPUTS) begin : g_bad_size
+      sq_error_SCHEDULE_is_for_another_number_of_inputs_or_outputs error ();
+    end else if (HEADER[32+:32] != DIGIT_W || HEADER[64+:32] != DIGITS) begin : g_bad_digits
+      sq_error_SCHEDULE_is_for_another_input_width_or_DIGIT_W error ();
+    end else if (HEADER[128+:32] != SUM_W) begin : g_bad_sum_w
+      sq_error_SCHEDULE_is_for_another_SUM_W error ();
+    end else if (!WHOLE) begin : g_bad_schedule
+      sq_error_SCHEDULE_is_cut_short error ();
+    end else if (FAMILY != "portable" && FAMILY != "xc7") begin : g_bad_family
+      sq_error_FAMILY_must_be_portable_or_xc7 error ();
+    end else begin : g_engine
+      wire [LEVELS:0] enable;
+      wire [1:0] phase;
+      wire restart, shift, done, free;
+      sq_dot_control #(
+          .DIGITS(DIGITS), .PHASES(PHASES), .LEVELS(LEVELS)
+      ) control (
+          .clk(clk), .rst(rst), .s_valid(s_axis_tvalid), .s_ready(s_axis_tready), .enable(enable),
+          .phase(phase), .restart(restart), .shift(shift), .m_valid(done), .m_ready(free)
+      );
+
+      wire [OUTPUTS*SUM_W-1:0] parts, sums;
+      sq_sum_graph #(
+          .INPUTS(INPUTS), .DIGIT_W(DIGIT_W), .OUTPUTS(OUTPUTS), .SUM_W(SUM_W), .PHASES(PHASES),
+          .LEVELS(LEVELS), .COUNTERS(COUNTERS), .ADDERS(ADDERS), .FAMILY(FAMILY),
+          .ROOT_TABLE(SCHEDULE[ADDERS_AT-1:ROOTS_AT]),
+          .ADDER_TABLE(SCHEDULE[COUNTERS_AT:ADDERS_AT]),  // a spare bit, since a table may be empty
+          .COUNTER_TABLE(SCHEDULE[END_AT:COUNTERS_AT])
+      ) graph (
+          .clk(clk), .enable(enable[LEVELS-1:0]), .phase(phase), .x(s_axis_tdata), .y(parts)
+      );
+
+      // Each accumulator moves right by a digit before the next digit's part is added, and the finished low
+      // bits gather below it. The start value cancels the constants that the graph adds.
+      localparam [64*OUTPUTS-1:0] STARTS = SCHEDULE[ROOTS_AT-1:STARTS_AT];
+      localparam integer LOW_W = (DIGITS - 1) * DIGIT_W;
+      for (o = 0; o < OUTPUTS; o = o + 1) begin : g_accumulator
+        reg  [SUM_W+LOW_W-1:0] total;
+        wire [SUM_W+LOW_W-1:0] moved = shift ? total >> DIGIT_W : total;
+        wire [      SUM_W-1:0] base = restart ? STARTS[o*64+:SUM_W] : moved[LOW_W+:SUM_W];
+        // part + base + 1. As a subtraction, so that the choice of base fits in the carry chain's own LUTs.
+        always @(posedge clk)
+          if (enable[LEVELS]) begin
+            total <= moved;
+            total[LOW_W+:SUM_W] <= parts[o*SUM_W+:SUM_W] - ~base;
+          end
+        assign sums[o*SUM_W+:SUM_W] = total[SUM_W-1:0];
+      end
+
+      if (DIGITS * PHASES == 1) begin : g_every_clock
+        sq_register_slice #(
+            .WIDTH(OUTPUTS * SUM_W)
+        ) slice (
+            .clk(clk), .rst(rst),
+            .s_axis_tdata(sums), .s_axis_tvalid(done), .s_axis_tready(free),
+            .m_axis_tdata(m_axis_tdata), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
+        );
+      end else begin : g_spaced
+        // Results are at least two clocks apart, so a register that refills only when empty keeps up.
+        reg [OUTPUTS*SUM_W-1:0] result;
+        reg full;
+        always @(posedge clk) begin
+          if (done && free) result <= sums;
+          full <= full ? !m_axis_tready : done;
+          if (rst) full <= 1'b0;
+        end
+        assign free = !full;
+        assign m_axis_tdata = result;
+        assign m_axis_tvalid = full;
+      end
+    end
+  endgenerate
+endmodule
+
+`default_nettype wire
