@@ -5,6 +5,7 @@ import pytest
 
 from squash_model.errors import SquashError
 from squash_model.images import open_images
+from squash_model.layout import INTERLEAVED, Layout
 
 SHAPE = 4, 5, 3
 NHWC = np.arange(3 * 60).reshape(3, *SHAPE)
@@ -22,7 +23,13 @@ def reopen(tmp_path):
 
 @pytest.mark.parametrize(
     ("layout", "array"),
-    [("NCHW", NCHW), ("NCHW", np.asfortranarray(NCHW)), ("NHWC", NHWC), ("flat", NCHW.reshape(3, -1))],
+    [
+        ("NCHW", NCHW),
+        ("NCHW", np.asfortranarray(NCHW)),
+        ("NHWC", NHWC),
+        ("flat", NCHW.reshape(3, -1)),
+        (Layout(SHAPE, INTERLEAVED, (60,)), NHWC.reshape(3, -1)),
+    ],
 )
 @pytest.mark.parametrize(
     ("stored", "given"),

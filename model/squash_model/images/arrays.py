@@ -7,10 +7,25 @@ from tokenize import TokenError
 import numpy as np
 
 from ..errors import SquashError
+from ..layout import INTERLEAVED, PLANAR, Layout, Shape
 from .source import CHUNK, Numbered, Request, Source, reading
 
 MAGIC = b"\x93NUMPY"
-LAYOUTS = ("NCHW", "NHWC", "NHW", "flat")
+
+
+def named_layout(name: str, shape: Shape) -> Layout:
+    rows, columns, channels = shape
+    layouts = {
+        "NCHW": Layout(shape, PLANAR, (channels, rows, columns)),
+        "NHWC": Layout(shape, INTERLEAVED, shape),
+        "NHW": Layout(shape, PLANAR, (rows, columns)),
+        "flat": Layout(shape, PLANAR, (math.prod(shape),)),
+    }
+    if name not in layouts:
+        raise SquashError(
+            f"layout must be one of {', '.join(layouts)} or a model's input_layout, not {name!r}"
+        )
+    return layouts[name]
 
 
 def map_npy(path: Path) -> np.ndarray:
@@ -19,18 +34,12 @@ def map_npy(path: Path) -> np.ndarray:
 
 
 def array_source(path: Path, request: Request) -> Source:
-    rows, columns, channels = request.shape
-    wanted = {
-        "NCHW": (channels, rows, columns),
-        "NHWC": request.shape,
-        "NHW": (rows, columns),
-        "flat": (math.prod(request.shape),),
-    }[request.layout]
+    wanted = request.layout.tensor_shape
     array = map_npy(path)
     if array.shape[1:] != wanted:
         raise SquashError(
             f"{path} has shape {array.shape}, but the network takes (N, {', '.join(map(str, wanted))})"
-            f" in {request.layout} layout"
+            f" in {request.layout.name} layout"
         )
     if array.dtype.kind not in "iuf":
         raise SquashError(f"{path} holds {array.dtype} values; give integer pixels or floats")
@@ -38,9 +47,7 @@ def array_source(path: Path, request: Request) -> Source:
 
     def read(indices: np.ndarray) -> np.ndarray:
         batch = map_npy(path)[indices]  # mapped afresh, so that pages already read leave memory
-        if request.layout != "NHWC":
-            batch = batch.reshape(-1, channels, rows, columns).transpose(0, 2, 3, 1)
-        return np.ascontiguousarray(batch, dtype)
+        return np.ascontiguousarray(request.layout.to_maps(batch), dtype)
 
     if array.dtype != np.uint8:
         _check_values(path, len(array), max(1, CHUNK // math.prod(wanted)))

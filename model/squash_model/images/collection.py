@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SquashError
+from ..layout import Layout, Shape
 from . import arrays, cifar
 from .containers import Member, file_member, members
 from .datasets import cifar_source, idx_source, svhn_source
@@ -14,7 +15,7 @@ from .folders import SPLITS, folder_source, is_picture, picture_source
 from .idx import is_idx
 from .labels import read_labels
 from .pictures import FITS, NotAPicture
-from .source import Request, Shape, Source, reading
+from .source import Request, Source, reading
 
 _DATA_FILE = re.compile(r".*(idx3.ubyte(\.gz)?|\.mat|\.tar(\.\w+)?|\.tgz|\.zip)", re.I)
 
@@ -61,7 +62,7 @@ def open_images(
     shape: Shape,
     fit: str = "resize",
     labels: str | Path | None = None,
-    layout: str = "NCHW",
+    layout: str | Layout = "NCHW",
     split: str = "test",
     classes: Sequence[str] | None = None,
 ) -> Images:
@@ -69,18 +70,17 @@ def open_images(
 
     `shape` is the network's rows, columns and channels, and `fit` says how other sizes are brought to it.
     `labels` is a file that replaces any labels that come with the images. `layout` is the one that a .npy
-    must have. `split` picks "test" or "train" where `path` holds both. `classes` are the network's class
-    names, by which class folders and named labels are numbered.
+    must have: a name, or a model's input_layout. `split` picks "test" or "train" where `path` holds both.
+    `classes` are the network's class names, by which class folders and named labels are numbered.
     """
-    for name, value, choices in (
-        ("fit", fit, FITS),
-        ("layout", layout, arrays.LAYOUTS),
-        ("split", split, SPLITS),
-    ):
+    for name, value, choices in ("fit", fit, FITS), ("split", split, SPLITS):
         if value not in choices:
             raise SquashError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
     rows, columns, channels = shape
-    request = Request((rows, columns, channels), fit, layout, split, classes, has_labels=labels is not None)
+    shape = rows, columns, channels
+    if isinstance(layout, str):
+        layout = arrays.named_layout(layout, shape)
+    request = Request(shape, fit, layout, split, classes, has_labels=labels is not None)
     source = _open(Path(path), request)
     if not source.names:
         raise SquashError(f"{path} holds no images")

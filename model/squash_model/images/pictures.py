@@ -9,7 +9,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ..errors import SquashError
-from .source import Request, Shape, counted, reading
+from ..layout import Shape
+from .source import Request, counted, reading
 
 FITS = {"resize": "resized", "crop": "scaled and cropped", "pad": "padded"}
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")

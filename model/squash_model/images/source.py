@@ -18,11 +18,10 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from ..errors import SquashError
+from ..layout import Layout, Shape
 
 MAX_UNPACKED = 64 << 30  # bytes that one compressed file may unpack to
 CHUNK = 1 << 20
-
-Shape = tuple[int, int, int]  # rows, columns, channels
 
 
 class Request(NamedTuple):
@@ -30,7 +29,7 @@ class Request(NamedTuple):
 
     shape: Shape
     fit: str
-    layout: str
+    layout: Layout
     split: str
     classes: Sequence[str] | None
     has_labels: bool

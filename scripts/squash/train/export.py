@@ -38,7 +38,8 @@ class _Graph:
             "DequantizeLinear", name, self.node("QuantizeLinear", f"{name}.code", x, *grid), *grid
         )
 
-    def weights(self, name: str, weights: np.ndarray, scale: np.ndarray, quantised: bool) -> str:
+    def weights(self, layer: str, weights: np.ndarray, scale: np.ndarray, quantised: bool) -> str:
+        name = f"{layer}.weights"
         if not quantised:
             return self.constant(name, (weights.T * scale).T)
         codes = self.constant(f"{name}.code", weights, np.int8)
@@ -63,20 +64,17 @@ def to_onnx(net: Net, class_names: list[str]) -> onnx.ModelProto:
     x = graph.node("Sub", "centred", "pixels", graph.constant("mean", net.mean.numpy()))
     codes_per_unit = 1  # training passes codes between layers, and ONNX passes their values
 
-    def terms(name: str, weights: torch.Tensor, scale: torch.Tensor, bias: torch.Tensor) -> tuple[str, str]:
-        scales = scale.numpy() * codes_per_unit
-        return (
-            graph.weights(f"{name}.weights", weights.detach().numpy(), scales, recipe.quantised),
-            graph.constant(f"{name}.bias", bias.detach().numpy()),
-        )
-
     for number, layer in enumerate(net.layers, 1):
         name = f"dense{number}" if layer.padding is None else f"conv{number}"
-        operands = terms(name, layer.weights(), *layer.scale_and_bias())
+        scale, bias = (each.numpy() for each in layer.scale_and_bias())
+        weights = graph.weights(name, layer.weights().numpy(), scale * codes_per_unit, recipe.quantised)
         if layer.padding is None:
-            x = graph.node("Gemm", name, x, *operands, transB=1)
+            x = graph.node("Gemm", name, x, weights, transB=1)
         else:
-            x = graph.node("Conv", name, x, *operands, kernel_shape=[KERNEL] * 2, pads=[layer.padding] * 4)
+            x = graph.node("Conv", name, x, weights, kernel_shape=[KERNEL] * 2, pads=[layer.padding] * 4)
+            bias = bias.reshape(-1, 1, 1)
+        # onnxruntime's default optimiser would round a bias that the Conv or Gemm held, and so meet ties.
+        x = graph.node("Add", f"{name}.biased", x, graph.constant(f"{name}.bias", bias))
         if recipe.quantised:
             x, codes_per_unit = graph.shift_tanh(f"tanh{number}", x), 2**OUT_FRAC
         else:
@@ -85,9 +83,11 @@ def to_onnx(net: Net, class_names: list[str]) -> onnx.ModelProto:
             x = graph.node("MaxPool", f"pool{number}", x, kernel_shape=[2, 2], strides=[2, 2])
         if number == len(recipe.architecture.convolutions):
             x = graph.node("Flatten", "features", x)
-    weights, bias, scale = net.classifier.terms()
+    matrix, offsets, step = net.classifier.terms()
+    scale = np.full(len(matrix), step * codes_per_unit)
+    weights = graph.weights("scores", matrix.detach().numpy(), scale, recipe.quantised)
     graph.node(
-        "Gemm", "scores", x, *terms("scores", weights, torch.full_like(bias, scale), bias * scale), transB=1
+        "Gemm", "scores", x, weights, graph.constant("scores.bias", (offsets * step).numpy()), transB=1
     )
 
     pixels = helper.make_tensor_value_info("pixels", TensorProto.FLOAT, ["N", channels, rows, columns])

@@ -49,7 +49,7 @@ def train_and_save(
         mirror = augmentation.mirror and data.classes != list("0123456789")
     architecture = replace(recipe.architecture, augmentation=replace(augmentation, mirror=mirror))
     recipe = replace(recipe, architecture=architecture)
-    net, history = train(recipe, data.pixels, data.labels, len(data.classes))
+    net, history, checkpoint = train(recipe, data.pixels, data.labels, len(data.classes))
 
     write_whole(output, to_onnx(net, data.classes).SerializeToString())
 
@@ -59,6 +59,7 @@ def train_and_save(
         print(f"top-1 on {len(test_data.labels):,} test images: {top1:.2%}")
     record = RECORDS / f"{output.stem}.json"
     record.write_text(json.dumps({"recipe": asdict(recipe), "history": history, "test_top1": top1}, indent=1))
+    checkpoint.unlink(missing_ok=True)
     print(f"wrote {output} and {record}")
 
 

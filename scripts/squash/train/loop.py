@@ -4,6 +4,7 @@ import hashlib
 import io
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ Epoch = dict[str, Any]
 class Trained(NamedTuple):
     net: Net
     history: list[Epoch]
+    checkpoint: Path  # for the caller to remove, once the network is saved
 
 
 def train(recipe: Recipe, pixels: np.ndarray, labels: np.ndarray, classes: int) -> Trained:
@@ -80,7 +82,7 @@ def train(recipe: Recipe, pixels: np.ndarray, labels: np.ndarray, classes: int) 
             {"parts": parts, "random": torch.get_rng_state(), "history": history}, file := io.BytesIO()
         )
         write_whole(checkpoint, file.getvalue())
-    return Trained(net.eval(), history)
+    return Trained(net.eval(), history, checkpoint)
 
 
 def _optimisers(net: Net) -> list[torch.optim.Optimizer]:
