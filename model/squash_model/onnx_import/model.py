@@ -62,6 +62,10 @@ class FloatModel:
         return self.chain.input.name
 
     @property
+    def metadata(self) -> dict[str, str]:
+        return {entry.key: entry.value for entry in self._proto.metadata_props}
+
+    @property
     def is_quantised(self) -> bool:
         """Whether the model gives the scale of every layer's input, and so needs no calibration."""
         marked = scaled = False
@@ -79,7 +83,7 @@ class FloatModel:
         return self._proto.SerializeToString(deterministic=True)
 
     def run(self, images: np.ndarray) -> np.ndarray:
-        """onnxruntime's float32 output, in the ONNX output's layout, for floats [n, rows, columns, channels]."""
+        """onnxruntime's output, in the ONNX output's layout, for floats [n, rows, columns, channels]."""
         shape = self.chain.output.tensor_shape
         outputs = np.empty((len(images), *shape), np.float32)
         for part, (values,) in self._batches(self._session, [self._output], images):
@@ -87,7 +91,7 @@ class FloatModel:
         return outputs
 
     def probe(self, images: np.ndarray, taps: Sequence[Tap]) -> list[np.ndarray]:
-        """The true maps at the taps. One thread runs them, so that they do not depend on the machine's cores."""
+        """The true maps at the taps. One thread makes them, so that the number of cores cannot matter."""
         tapped = onnx.ModelProto()
         tapped.CopyFrom(self._proto)
         names = [tap.tensor for tap in taps]
@@ -107,7 +111,7 @@ class FloatModel:
 
     @cached_property
     def _batch(self) -> int:
-        """How many images to run at once. A graph with a symbolic batch may still reshape to a batch of one."""
+        """How many images to run at once. A graph with a symbolic batch may still reshape it to one."""
         if self._fixed_batch:
             return self._fixed_batch
         pair = np.random.default_rng(0).random((2, *self.input_shape))

@@ -61,7 +61,7 @@ class Tensor:
         return np.array_equal(self.places.reshape(wanted.shape), wanted)
 
     def holds(self, order: tuple[int, ...]) -> bool:
-        """Whether the tensor's axes are the batch and the map's, in that order. A single row may lack its axis."""
+        """Whether the tensor's axes are the batch and the map's, in that order. A lone row needs no axis."""
         axes = [axis for axis in order if axis != 0 or self.places.ndim == 4]
         shape = (self.batch, *(self.map_shape[axis] for axis in axes))
         return self.places.shape == shape and self.is_ordered(order)
@@ -99,7 +99,7 @@ class Tensor:
         return (cells[0, 0, 0] if (cells[0] == cells[0, 0, 0]).all() else cells[0]).astype(np.float64)
 
     def span(self, axes: list[int]) -> tuple[tuple[int, ...], np.ndarray]:
-        """The axes of the map that those of the tensor cover, and the first place of each group along them."""
+        """The map's axes that those of the tensor cover, and the first place of each group along them."""
         grouped = np.moveaxis(self.places, axes, range(-len(axes), 0))
         groups = grouped.reshape(-1, math.prod(self.places.shape[axis] for axis in axes))
         full = (self.batch, *self.map_shape)

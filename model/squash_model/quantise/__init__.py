@@ -29,10 +29,10 @@ def quantise(
 ) -> Quantised:
     """Quantise the model, keeping any scales that it already has.
 
-    `calibration` gives batches [n, rows, columns, channels], of which calibration_size(model) images are used.
-    Integer pixels mean (pixel * scale - mean) / std to the model; floats are already scaled. `bits` is the
-    width of the weights and activations. `activation` names the unit for Tanh or Sigmoid, or one for each with
-    a comma between.
+    `calibration` gives batches [n, rows, columns, channels], of which calibration_size(model) images are
+    used. Integer pixels mean (pixel * scale - mean) / std to the model; floats are already scaled. `bits` is
+    the width of the weights and activations. `activation` names the unit for Tanh or Sigmoid, or one for each
+    with a comma between.
     """
     if bits is not None and not (isinstance(bits, int | np.integer) and 2 <= bits <= 16):
         raise SquashError(f"bits must be a whole number from 2 to 16, not {bits}")

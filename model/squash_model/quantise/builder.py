@@ -26,8 +26,7 @@ from .meaning import Meaning, grid_ahead, is_whole, power_of_two
 from .report import Report
 from .weights import own_steps
 
-_FINE_POOL_BELOW = 7  # bits, at which rounding both before and after a mean costs accuracy
-_SPARE_BITS = 3
+_MEAN_INPUT_BITS = 3  # more than the activations', since a mean of sparse values uses few of their codes
 
 
 class Builder:
@@ -129,9 +128,7 @@ class Builder:
                 and isinstance(step := later[0], Affine)
                 and np.allclose(op.low * step.scale, -step.shift)
             )
-            self.report.saturated(
-                np.mean((values > op.high + 0.5) | ((values < op.low - 0.5) & (not is_relu)))
-            )
+            self.report.saturated((values > op.high + 0.5) | ((values < op.low - 0.5) & (not is_relu)))
         self._coded.regrid(self._name(op.name), 1.0, (op.low, op.high))
         self._too_wide = False
 
@@ -153,12 +150,12 @@ class Builder:
         else:
             in_frac = activations.input_frac(unit, out_frac) + 2 * coded.faithful
         limits = activations.input_limits(unit, in_frac, out_frac)
-        coded.regrid(self._name(op.name), 2.0**-in_frac, limits, exactly=True)
+        coded.regrid(self._name(op.name), 2.0**-in_frac, limits, for_unit=True)
         self._draft.append(Activation(op.name, unit, in_frac, out_frac))
         coded.meaning, self._too_wide = Meaning.of(np.full(channels, 2.0**-out_frac)), spare > 0
 
     def _unused_bits(self, unit: str, later: Sequence[Op]) -> int:
-        """The bits that a hidden unit's output would waste, if its values keep to a small part of its range."""
+        """The bits that a hidden unit would waste, if its values keep to a small part of its range."""
         if not any(isinstance(op, Linear) for op in later) or not (seen := self._draft.observe()):
             return 0
         spans = np.ptp(units.exact(unit, self._coded.meaning.value(seen.ends)), axis=0)
@@ -170,8 +167,8 @@ class Builder:
         if not self._too_wide:
             coded.clip(self._name(op.name), draft.map.format.width)
         elif coded.is_clipped:
-            self._too_wide = coded.bits < _FINE_POOL_BELOW
-            bits = coded.bits + _SPARE_BITS * self._too_wide
+            self._too_wide = coded.bits <= 8
+            bits = coded.bits + _MEAN_INPUT_BITS * self._too_wide
             coded.narrow(self._name(op.name), bits, _influence(later, draft.map.channels))
         extra_bits = self._mean_bits(op, later)
         draft.append(Pool(op.name, "average", op.window, extra_bits))
@@ -187,9 +184,6 @@ class Builder:
         if coded.faithful:
             return min(room, (cells - 1).bit_length() if cells.bit_count() == 1 else 6)
         feeds_conv = op.window.positions(source) != (1, 1) and any(isinstance(each, Linear) for each in later)
-        if feeds_conv and coded.bits < _FINE_POOL_BELOW and not self._too_wide and self.report.rows:
-            self._too_wide = True
-            return min(room, 2)
         return 0 if feeds_conv else min(room, math.ceil(math.log2(cells) / 2))
 
     def _finish(self) -> Network:
@@ -231,7 +225,7 @@ def _rises(op: Op) -> bool:
 
 
 def _influence(later: Sequence[Op], channels: int) -> np.ndarray | None:
-    """The size of the next layer's weights, [outputs, channels]; None if the channels need one common step."""
+    """The size of the next layer's weights, [outputs, channels]; None if the channels need one step."""
     gain = np.ones(channels)
     for op in later:
         if isinstance(op, Linear):

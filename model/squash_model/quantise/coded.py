@@ -8,8 +8,8 @@ from ..fixed import Format
 from ..network.stages import Conv, Requantise
 from .draft import Draft
 from .meaning import Meaning, is_uniform, is_whole
-from .multipliers import fit_line, round_down
-from .ranges import choose_ranges
+from .multipliers import fit_line
+from .ranges import choose_ranges, place_codes
 from .report import Report
 
 WIDEST_CODES = 16
@@ -42,41 +42,21 @@ class Coded:
     ) -> None:
         """Requantise to unsigned codes over the range that calibration finds, and so do any clipping.
 
-        Given the `influence` of choose_ranges, each channel has its own step. `covering` is a value to include.
+        Given the `influence` of choose_ranges, each channel has its own step. `covering` is a value that
+        should be a code.
         """
         meaning, top, bounds = self.meaning, 2**bits - 1, self.bounds
         possible, worth = np.clip(self.draft.reach, *bounds), np.abs(meaning.scale)
         seen = self.draft.observe()
         ends = choose_ranges(seen, bounds, worth, influence, bits) if seen else possible
         wanted = np.clip(meaning.code(np.nan if covering is None else covering), *bounds)
-        possible, ends = (
-            np.array([np.fmin(each[0], wanted), np.fmax(each[1], wanted)]) for each in (possible, ends)
-        )
-        at_floor, at_ceiling = np.abs(np.clip(ends, *bounds) - bounds) < 1e-6
-        low, high = np.where([at_floor, at_ceiling], bounds, np.clip(ends, *possible))
-        span, room = np.maximum(high - low, 1e-3), bounds[1] - bounds[0]
-        if influence is None:
-            span = np.where(worth > 0, (span * worth).max() / np.where(worth > 0, worth, 1), span)
-        else:
-            span = top / round_down(top / np.maximum(span, 1), bits)
-        span = np.where(room > 0, np.minimum(span, room), span)
-        low = np.where(at_ceiling, bounds[1] - span, np.minimum(low, bounds[1] - span)).clip(min=bounds[0])
-        slope = top / span
-        aligned = wanted - np.rint((wanted - low) * slope) / slope  # so that the covered value is a code
-        low = np.where(
-            (aligned >= bounds[0]) & (aligned + span <= bounds[1]) & ~at_floor & ~at_ceiling, aligned, low
-        )
+        low, slope = place_codes(ends, possible, bounds, wanted, worth if influence is None else None, bits)
         if seen:
             codes = (np.clip(seen.values, *bounds) - low) * slope
-            self.report.saturated(np.mean((codes < -0.5) | (codes > top + 0.5)))
-        self._apply(
-            name,
-            slope * (room > 0),
-            -low * slope * (room > 0),
-            (0, top),
-            meaning.scale / slope,
-            low * meaning.scale + meaning.offset,
-        )
+            self.report.saturated((codes < -0.5) | (codes > top + 0.5))
+        result = Meaning.of(meaning.scale / slope, low * meaning.scale + meaning.offset)
+        slope = slope * (bounds[0] < bounds[1])  # two Clips may leave nothing between them
+        self._apply(name, slope, -low * slope, (0, top), result)
 
     def clip(self, name: str, bits: int) -> None:
         """Do any clipping that is due, and keep the codes as they are if it falls on them."""
@@ -86,21 +66,25 @@ class Coded:
         ones, ends = np.ones(self.draft.map.channels), np.clip(self.draft.reach, *self.bounds)
         limits = self._common_limits(ones, 0 * ones, (-np.inf, np.inf))
         if limits and is_whole(ends):
-            self._apply(name, ones, 0 * ones, limits, self.meaning.scale, self.meaning.offset)
+            self._apply(name, ones, 0 * ones, limits, Meaning.of(self.meaning.scale, self.meaning.offset))
         else:
             self.narrow(name, min(WIDEST_CODES, max(bits, self.bits)))
 
-    def regrid(self, name: str, step: float, limits: tuple[int, int], exactly: bool = False) -> None:
-        """Requantise to multiples of `step` within the limits. `exactly` wants signed codes with no offset."""
+    def regrid(self, name: str, step: float, limits: tuple[int, int], for_unit: bool = False) -> None:
+        """Requantise to multiples of `step` within the limits. A unit needs them signed, with no offset."""
         tight = self._common_limits(self.meaning.scale / step, self.meaning.offset / step, limits)
         if not tight:
             self.narrow(name, min(WIDEST_CODES, self.bits + 4), np.ones((1, self.draft.map.channels)))
             tight = self._common_limits(self.meaning.scale / step, self.meaning.offset / step, limits)
             assert tight
         ones = np.ones(self.draft.map.channels)
-        self._apply(name, self.meaning.scale / step, self.meaning.offset / step, tight, step * ones, 0 * ones)
+        # A unit is flat at the ends of its input, where a narrow multiplier errs most.
+        slack = 8 if for_unit and not self.faithful else 1
+        self._apply(
+            name, self.meaning.scale / step, self.meaning.offset / step, tight, Meaning.of(step * ones), slack
+        )
         short = round(self.meaning.offset[0] / step)
-        if exactly and (short or not self.draft.map.format.signed or self.draft.map.format.width < 2):
+        if for_unit and (short or not self.draft.map.format.signed or self.draft.map.format.width < 2):
             whole = ones.astype(np.int64)
             self.draft.append(Requantise(name, whole, short * whole, 0, min(tight[0], -2), max(tight[1], 0)))
             self.meaning = Meaning.of(step * ones)
@@ -121,7 +105,7 @@ class Coded:
             self.meaning = self.meaning.mirrored(falling, about)
 
     def pad_codes(self, name: str, value: float) -> np.ndarray:
-        """Each channel's code for the value, after widening the codes if they hold nothing near enough to it."""
+        """Each channel's code for the value. The codes are widened if none is near enough to it."""
         meaning, codes = self.meaning, self.draft.map.format
         if not self._holds(meaning, value, codes):
             ends = meaning.value(self.draft.reach)
@@ -168,7 +152,7 @@ class Coded:
     def _output_step(self, coarsest: float, finest: float) -> float:
         """The coarsest channel's step; for a faithful model, a part of it on which every value lies."""
         if not self.faithful:
-            return max(finest, coarsest / 2 ** max(0, self.bits + 4 - self.draft.map.format.width))
+            return max(finest, coarsest / 2 ** max(0, max(self.bits, 8) + 4 - self.draft.map.format.width))
         scale, offset = (
             self.meaning.scale / coarsest,
             (self.meaning.offset - self.meaning.offset[0]) / coarsest,
@@ -201,11 +185,11 @@ class Coded:
         slope: np.ndarray,
         intercept: np.ndarray,
         limits: tuple[int, int],
-        scale: np.ndarray,
-        offset: np.ndarray,
+        result: Meaning,
+        slack: int = 1,
     ) -> None:
-        """Requantise along the line, to codes that have that scale and offset."""
+        """Requantise along the line, to codes that mean `result`."""
         short = self.draft.requantise(
-            fit_line(name, slope, intercept, self.draft.reach, limits, self._tolerance)
+            fit_line(name, slope, intercept, self.draft.reach, limits, self._tolerance * slack)
         )
-        self.meaning = Meaning.of(scale, offset + short * scale)
+        self.meaning = Meaning.of(result.scale, result.offset + short * result.scale)

@@ -89,7 +89,7 @@ class Draft:
     def codes(self) -> np.ndarray:
         """The calibration images' codes at the end of the stages, which can no longer be popped."""
         assert self._held is not None
-        codes = np.empty((len(self._held), *self.map.shape), _holder(self.map.format))
+        codes: np.ndarray = np.empty((len(self._held), *self.map.shape), _holder(self.map.format))
         for start, chunk in self._chunks():
             codes[start : start + len(chunk)] = chunk
         self._held, self._held_at = codes, len(self.stages)

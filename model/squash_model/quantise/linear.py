@@ -24,7 +24,7 @@ class Evidence:
 
 
 def keeps_steps(op: Linear, source: Meaning) -> bool:
-    """Whether the layer's own integer weights can be used, which needs one step for all its input channels."""
+    """Whether the layer's own integer weights can be used, which needs one step for all its inputs."""
     return op.steps is not None and is_uniform(np.abs(source.scale)) and bool(source.scale.all())
 
 

@@ -22,14 +22,14 @@ class Meaning:
     def of(cls, scale: ArrayLike, offset: ArrayLike = 0.0) -> "Meaning":
         scale = np.asarray(scale, np.float64)
         return cls(
-            scale, offset + np.zeros_like(scale), np.full_like(scale, -np.inf), np.full_like(scale, np.inf)
+            scale, np.full_like(scale, offset), np.full_like(scale, -np.inf), np.full_like(scale, np.inf)
         )
 
     def value(self, codes: np.ndarray) -> np.ndarray:
         return np.clip(codes, self.floor, self.ceiling) * self.scale + self.offset
 
     def code(self, value: float) -> np.ndarray:
-        """Where the value lies among the codes, before any rounding or clipping; NaN for a constant channel."""
+        """Where the value lies among the codes, unrounded and unclipped; NaN for a constant channel."""
         return (value - self.offset) / np.where(self.scale == 0, np.nan, self.scale)
 
     def then(self, op: Affine | Clip) -> "Meaning":

@@ -17,9 +17,9 @@ def fit_line(
 ) -> Requantise:
     """round(x * slope + intercept), clipped to the limits, for x within `reach` [2, channels].
 
-    Before rounding, the result is within `tolerance` of the line wherever it is not clipped, and on the line at
-    `centre`, by default the middle of that stretch. A slope that is a small integer times a power of two is
-    found exactly. Halves round up.
+    Before rounding, the result is within `tolerance` of the line wherever it is not clipped, and on the line
+    at `centre`, by default the middle of that stretch. A slope that is a small integer times a power of two
+    is found exactly. Halves round up.
     """
     low, high = limits
     ends = np.clip(np.floor(reach * slope + intercept + 0.5), low, high)

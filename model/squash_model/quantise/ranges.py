@@ -1,11 +1,15 @@
-"""The stretch of each channel's sums that its few activation codes should cover."""
+"""The stretch of each channel's sums that its few activation codes should cover.
+
+Narrow codes gain by clipping rare values. Wide ones can spare room for images unlike the sample.
+"""
 
 import numpy as np
 
 from .draft import Observed
+from .multipliers import round_down
 
 _FACTORS = np.geomspace(1, 1 / 8, 19)
-_BALANCE = 0.25  # 0 suits the activations alone, and 1 the next layer's weights alone
+_NARROW_BITS = 6
 
 
 def choose_ranges(
@@ -13,52 +17,84 @@ def choose_ranges(
 ) -> np.ndarray:
     """The ends [2, channels] of each range, in the units of what was `seen`.
 
-    `bounds` is where the model itself clips, and `worth` the real value of one unit. `influence` is the size of
-    the weights that will multiply each channel, [outputs, channels]; without it all ranges are worth the same.
+    `bounds` is where the model itself clips, and `worth` the real value of one unit. `influence` is the size
+    of the weights that will multiply each channel, [outputs, channels]; without it, all ranges are worth the
+    same.
     """
-    values, ends = np.clip(seen.values, *bounds), np.clip(seen.ends, *bounds)
-    # A nearby bound, such as a ReLU's zero, must be an end of the range, for the saturation to do the clipping.
+    spare = max(0, bits - _NARROW_BITS)
+    tails = seen.values.mean(0) + np.outer([-1, 1], seen.values.std(0)) * (2 + spare / 2) * (spare > 0)
+    values, ends = np.clip(seen.values, *bounds), np.clip(_hull(seen.ends, tails), *bounds)
+    # A nearby bound, such as a ReLU's zero, must end the range, so that saturating does the clipping.
     is_near = np.abs(bounds - ends) <= 2 * np.ptp(ends, axis=0) + 1
-    pivot = np.where(is_near[0], bounds[0], np.where(is_near[1], bounds[1], values.mean(0)))
-    ends = np.array([np.minimum(ends[0], pivot), np.maximum(ends[1], pivot)])
+    pivot = np.select(list(is_near), list(bounds), values.mean(0))
+    ends = _hull(ends, pivot)
     span = np.ptp(ends, axis=0)
-    below = np.where(span > 0, (pivot - ends[0]) / np.where(span > 0, span, 1), 0.5)
-    below = np.where(is_near[0], 0, np.where(is_near[1], 1, below))
-    if bits <= 8:
-        span = span * _least_error_factor(values - pivot, span, below, bits, worth, shared=influence is None)
+    below = np.select([*is_near, span == 0], [0, 1, 0.5], _ratio(pivot - ends[0], span))
     size = span * worth
-    size = np.full_like(size, size.max()) if influence is None else _balanced(size, influence, seen.count)
-    headroom = 2 ** (max(0, bits - 6) / 6)  # for images beyond the sample; wide codes can spare it
-    span = np.maximum(size * headroom / np.where(worth > 0, worth, np.inf), 1)
+    if influence is None:
+        size = np.full_like(size, size.max())
+    if bits <= 8:
+        errors = _rounding_errors(_ratio(values - pivot, _ratio(size, worth)), below, bits)
+        size = size * _FACTORS[np.argmin(errors.sum(1) if influence is None else errors, axis=0)]
+    if influence is not None:
+        # A channel's step is folded into the next layer's weights, so too narrow a range makes them coarse.
+        # And a channel that was quiet in a small sample may not stay so.
+        level, pull = _level(size, influence), 0.5 if spare else 0.125
+        least = np.clip(np.sqrt(2 ** (4 + spare) / seen.count), 1 / 16, 1)
+        size = np.maximum(size ** (1 - pull) * level**pull, level * least)
+    span = np.maximum(_ratio(size, worth) * 2 ** (spare / 6), 1)
     return np.array([pivot - below * span, pivot + (1 - below) * span])
 
 
-def _least_error_factor(
-    values: np.ndarray, span: np.ndarray, below: np.ndarray, bits: int, worth: np.ndarray, shared: bool
-) -> np.ndarray:
-    """How far to shrink each span: clipping rare values makes the step finer for the rest."""
+def place_codes(
+    ends: np.ndarray,
+    possible: np.ndarray,
+    bounds: np.ndarray,
+    wanted: np.ndarray,
+    worth: np.ndarray | None,
+    bits: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where code 0 lies, and the codes to a unit, so that they cover the `ends` and stay within the `bounds`.
+
+    No range is spent on what is not `possible`, and the `wanted` place, unless NaN, falls on a code if it
+    can. With a `worth`, all channels get one real step; without, steps that suit narrow multipliers.
+    """
+    top, ends, possible = 2**bits - 1, _hull(ends, wanted), _hull(possible, wanted)
+    at_bound = np.abs(np.clip(ends, *bounds) - bounds) < 1e-6
+    low, high = np.where(at_bound, bounds, np.clip(ends, *possible))
+    span, room = np.maximum(high - low, 1e-3), bounds[1] - bounds[0]
+    if worth is None:
+        span = top / round_down(top / np.maximum(span, 1), bits)
+    else:
+        span = np.maximum(span, _ratio((span * worth).max(), worth))
+    span = np.where(room > 0, np.minimum(span, room), span)
+    low = np.where(at_bound[1], bounds[1] - span, np.minimum(low, bounds[1] - span)).clip(min=bounds[0])
+    aligned = wanted - np.rint((wanted - low) * top / span) * span / top
+    may_move = (aligned >= bounds[0]) & (aligned + span <= bounds[1]) & ~at_bound.any(0)
+    return np.where(may_move, aligned, low), top / span
+
+
+def _hull(ends: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The ends [2, channels], widened to take in the other values, of which NaN means none."""
+    both = np.vstack([ends, others])
+    return np.array([np.fmin.reduce(both), np.fmax.reduce(both)])
+
+
+def _ratio(values: np.ndarray, divisors: np.ndarray) -> np.ndarray:
+    return values / np.where(divisors > 0, divisors, np.inf)
+
+
+def _rounding_errors(values: np.ndarray, below: np.ndarray, bits: int) -> np.ndarray:
+    """The squared error [factors, channels] of values that span 1, as their range shrinks."""
     top, errors = 2**bits - 1, []
-    if shared:
-        span = (span * worth).max() / np.where(worth > 0, worth, np.inf)
-    values = (values / np.where(span > 0, span, 1)).astype(np.float32)
-    below = below.astype(np.float32)
+    values, below = values.astype(np.float32), below.astype(np.float32)
     for factor in _FACTORS.tolist():
         exact = (values / factor + below) * top
         errors.append(np.square(exact - np.rint(exact).clip(0, top)).sum(0) * factor**2)
-    return _FACTORS[np.argmin(np.sum(errors, 1, keepdims=True) if shared else errors, axis=0)]
+    return np.array(errors)
 
 
-def _balanced(size: np.ndarray, influence: np.ndarray, count: int) -> np.ndarray:
-    """Widen the ranges of the channels that matter least.
-
-    A channel's step is folded into the next layer's weights, so a narrow range makes them small and coarse. A
-    channel that was quiet in a small sample may not stay so.
-    """
-    peaks = (influence * size).max(1, keepdims=True)
-    weight = np.sqrt(np.square(influence / np.where(peaks > 0, peaks, np.inf)).mean(0))
-    # The range at which a channel would matter as much as the one that matters most.
-    level = np.minimum((weight * size).max() / np.maximum(weight, 1e-300), size.max())
-    level = np.where(weight > 0, level, size.max())
-    return np.maximum(
-        size ** (1 - _BALANCE) * level**_BALANCE, level * np.clip(np.sqrt(16 / count), 1 / 16, 1)
-    )
+def _level(size: np.ndarray, influence: np.ndarray) -> np.ndarray:
+    """The range at which each channel would matter as much to the next layer as the one that matters most."""
+    weight = np.sqrt(np.square(_ratio(influence, (influence * size).max(1, keepdims=True))).mean(0))
+    return np.where(weight > 0, np.minimum(_ratio((weight * size).max(), weight), size.max()), size.max())

@@ -41,9 +41,9 @@ class Report:
             }
         )
 
-    def saturated(self, share: float) -> None:
+    def saturated(self, beyond: np.ndarray) -> None:
         if self.rows:
-            self.rows[-1]["saturation"] = max(self.rows[-1]["saturation"], _short(share))
+            self.rows[-1]["saturation"] = _short(max(self.rows[-1]["saturation"], beyond.mean()))
 
     def end(self, output: Map, meaning: Meaning, codes: np.ndarray | None, truth: np.ndarray | None) -> None:
         if not self.rows:

@@ -1,8 +1,8 @@
 """Integer weights that give nearly the float layer's sums on the calibration images.
 
-Each weight is rounded in turn, and its error is made up by the weights not yet rounded, as far as their inputs
-are correlated with its own (the idea of Frantar and others' GPTQ). Before that, a ridge regression moves the
-weights to undo what they can of the earlier layers' errors.
+Each weight is rounded in turn, and its error is made up by the weights not yet rounded, as far as their
+inputs are correlated with its own (the idea known as GPTQ). Before that, a ridge regression moves the weights
+to undo what they can of the earlier layers' errors.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ _FACTORS = np.geomspace(1, 1 / 6, 24)
 
 
 def own_steps(weights: np.ndarray, bits: int) -> np.ndarray | None:
-    """Each output's step, if the weights [outputs, inputs] are already integers of that width times a step."""
+    """Each output's step, if the weights [outputs, inputs] are already that narrow integers times a step."""
     if weights.shape[1] < 8:
         return None
     steps = []
@@ -36,7 +36,7 @@ def round_weights(weights: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarra
 def fit_weights(
     weights: np.ndarray, bits: int, inputs: np.ndarray, residual: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The same, given sampled `inputs` [samples, inputs] and what the true sums exceed inputs @ weights.T by."""
+    """The same, given `inputs` [samples, inputs], and the true sums less inputs @ weights.T."""
     samples, count = inputs.shape
     variance = inputs.var(0, dtype=np.float64)
     if 16 * samples < min(count, _BLOCK) or samples < 16 or count > 64 * _BLOCK or not variance.any():
@@ -74,7 +74,7 @@ def _choose_steps(weights: np.ndarray, variance: np.ndarray, bits: int) -> np.nd
 
 
 def _round_in_turn(wanted: np.ndarray, covariance: np.ndarray, bits: int) -> np.ndarray:
-    """Round [inputs, outputs], last input first. With covariance = L L', each choice minimises a term of |L'e|."""
+    """Round [inputs, outputs], last first. With covariance = L L', each choice minimises a term of L'e."""
     factor = np.linalg.cholesky(covariance)
     feedback = np.ascontiguousarray((factor / np.diag(factor)).T)
     codes, errors = np.empty(wanted.shape), np.empty(wanted.shape)
