@@ -1,4 +1,4 @@
-"""Simulation models of FPGA cells, for netlists and for the modules that instantiate a family's primitives."""
+"""Simulation models of FPGA cells, for netlists and for modules that instantiate primitives."""
 
 import re
 from dataclasses import replace

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from squash_model import paths
+from squash_model.errors import SquashError
 
 
 def cached_folder(name: str, inputs: Sequence[object], make: Callable[[Path, Path], None]) -> Path:
@@ -24,7 +25,10 @@ def cached_folder(name: str, inputs: Sequence[object], make: Callable[[Path, Pat
             scratch = folder.with_suffix(".work")
             shutil.rmtree(scratch, ignore_errors=True)
             (scratch / "results").mkdir(parents=True)
-            make(scratch / "results", scratch)
+            try:
+                make(scratch / "results", scratch)
+            except SquashError as error:
+                raise SquashError(f"{error}\nThe logs are in {scratch}") from None
             (scratch / "results").rename(folder)
             shutil.rmtree(scratch)
     return folder

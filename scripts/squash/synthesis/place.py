@@ -25,6 +25,10 @@ _WRAPPER = "squash_wrapper"
 _CLOCK = "clk"
 
 
+class DoesNotFit(SquashError):
+    """The design needs more of some resource than the device has."""
+
+
 @dataclass(frozen=True)
 class _Backend:
     """What differs between the two families that nextpnr routes."""
@@ -74,7 +78,7 @@ def fmax(
     part = routable(device)
     if seeds < 1:
         raise SquashError(f"place and route needs at least one seed, not {seeds}")
-    netlist = _fitted(dut, part, block_ram, dsp)
+    netlist = fitted(dut, part, block_ram=block_ram, dsp=dsp)
     joined = _wrapped(netlist, part)
     options = ["--timing-allow-fail", "--seed"]
     runs = [_route(joined, part, package, [*options, str(seed)]) for seed in range(1, seeds + 1)]
@@ -94,7 +98,7 @@ def bitstream(
         raise SquashError(f"the {part.name} takes its pins from a .{backend.pins} file, not {pins.name}")
     if not pins.is_file():
         raise SquashError(f"there is no pin file {pins}")
-    netlist = _fitted(dut, part, True, True)
+    netlist = fitted(dut, part, block_ram=True, dsp=True)
     script = [backend.cells, "read_rtlil netlist.il.gz", f"hierarchy -purge_lib -top {netlist.module}"]
     run = _route(_as_json(netlist, script, {}), part, package, [], pins)
     return _timing(part, netlist, [run]), run / f"bitstream{backend.suffix}"
@@ -110,10 +114,11 @@ def routable(device: str | Device) -> Device:
     return part
 
 
-def _fitted(dut: Dut, part: Device, block_ram: bool, dsp: bool) -> Netlist:
+def fitted(dut: Dut, part: Device, *, block_ram: bool, dsp: bool) -> Netlist:
+    """The netlist for a device, which must have room for it."""
     netlist = synthesise(dut, part.family.name, block_ram=block_ram, dsp=dsp and part.dsps > 0)
     if short := netlist.area.beyond(part):
-        raise SquashError(f"{dut.module} does not fit the {part.name}: it needs {short}")
+        raise DoesNotFit(f"{dut.module} does not fit the {part.name}: it needs {short}")
     return netlist
 
 

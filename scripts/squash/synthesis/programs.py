@@ -44,5 +44,5 @@ def run_program(name: str, command: Sequence[str | Path], folder: Path) -> Usage
             raise SquashError(f"illegal parameter: {illegal[1]}")
         lines = log.read_text(errors="replace").splitlines()
         errors = [line for line in lines if re.search(r"\b(ERROR|Error):", line)] or lines
-        raise SquashError(f"{name} failed: " + "\n".join(errors[-_LOG_TAIL_LINES:]) + f"\nIts log is {log}")
+        raise SquashError(f"{name} failed: " + "\n".join(errors[-_LOG_TAIL_LINES:]))
     return Usage(round(used.ru_utime + used.ru_stime, 2), round(used.ru_maxrss / _MAXRSS_PER_MEGABYTE, 1))

@@ -13,6 +13,8 @@ from squash_tb.dut import Dut
 from .programs import Usage, run_program
 
 _HOLDER = "squash_parameters"
+# Yosys only warns of these, then drops the logic behind the wire, which makes a wrong netlist look small.
+_BROKEN = "is implicitly declared|is used but has no driver"
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Port:
 
 def run_yosys(script: Iterable[str], folder: Path, name: str = "yosys") -> Usage:
     (folder / f"{name}.ys").write_text("\n".join(script) + "\n")
-    return run_program(name, [tools.find("yosys"), "-q", "-s", f"{name}.ys"], folder)
+    return run_program(name, [tools.find("yosys"), "-q", "-e", _BROKEN, "-s", f"{name}.ys"], folder)
 
 
 def elaborate(dut: Dut, folder: Path, read_options: str = "") -> list[str]:

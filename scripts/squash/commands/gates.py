@@ -1,0 +1,27 @@
+"""Simulate the iCE40 and xc7 netlists of every unit and a small network."""
+
+import argparse
+
+from ..signoff import arguments
+from ..signoff.names import pick
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    arguments.add_common(parser, "gates", "cases")
+    parser.add_argument("--family", choices=["ice40", "xc7"], help="only this family")
+    parser.add_argument("--sim", help="only verilator, or only icarus")
+    parser.add_argument("--waves", action="store_true", help="write waves into the results folder")
+    arguments.add_seed(parser)
+    arguments.add_cluster(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from squash_tb.options import SIMULATORS, Options
+
+    from ..signoff import catalogue, gates
+
+    cases = pick(catalogue.directed() if args.only else catalogue.for_gates(), args.only)
+    families = [args.family] if args.family else gates.FAMILIES
+    simulators = [args.sim] if args.sim else SIMULATORS
+    runs = [Options(simulator, args.waves, seed=args.seed, out=args.out) for simulator in simulators]
+    return gates.check(cases, families, runs, args.cluster).finish(args.out)

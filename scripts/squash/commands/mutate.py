@@ -1,0 +1,24 @@
+"""Inject seeded faults across the RTL, and count those that the tests catch."""
+
+import argparse
+
+from ..signoff import arguments
+from ..signoff.names import pick
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    arguments.add_common(parser, "mutate", "cases")
+    parser.add_argument("--faults", type=int, default=600, help="how many to inject (default: 600)")
+    parser.add_argument("--sim", default="verilator", help="verilator (the default) or icarus")
+    arguments.add_seed(parser)
+    arguments.add_cluster(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from squash_tb.options import Options
+
+    from ..signoff import catalogue, mutation
+
+    cases = pick(catalogue.directed(), args.only)
+    options = Options(args.sim, waves=False, seed=args.seed)
+    return mutation.check(cases, args.faults, options, args.cluster).finish(args.out)

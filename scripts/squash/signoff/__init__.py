@@ -1,0 +1,1 @@
+"""The sign-off checks: formal proofs, coverage, mutation, gate-level simulation and the regression."""

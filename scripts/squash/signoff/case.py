@@ -1,0 +1,152 @@
+"""A seeded simulation case: what the regression, coverage, mutation and gate-level checks all run."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from squash_model.fixed import Format
+from squash_tb.checker import check_equal
+from squash_tb.dut import Dut
+from squash_tb.harness import NO_STALLS, STALL_PATTERNS, Bus, Result, Stalls, stream
+from squash_tb.launcher import Options, SimulationError
+
+from .prover import under_proof
+
+RESET, MALFORMED = "reset", "malformed"
+_BACKED_UP = Stalls(0.3, 0.5, spell=8)  # The sink is the slower, so a reset finds the module full.
+
+
+class Case(Protocol):
+    """A design, and the ways to drive it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def dut(self) -> Dut: ...
+
+    @property
+    def drives(self) -> tuple[str, ...]: ...
+
+    def play(self, drive: str, options: Options, stand_in: Dut | None = None) -> int:
+        """Check the design, or a netlist that stands in for it, against its model. Returns the clocks run."""
+
+    def miter(self, mutated: Dut) -> Dut:
+        """A formal top that compares two copies of `mutated`, in the scopes `golden` and `faulty`."""
+
+
+def seeded(*keys: int | str) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(key.encode()) if isinstance(key, str) else key for key in keys])
+
+
+def hard_frames(codes: Format, shape: tuple[int, ...], rng: np.random.Generator, frames: int) -> np.ndarray:
+    """Frames of uniform codes, of small ones, and of the two extremes in any proportion."""
+    size, per_frame = (frames, *shape), (frames, *[1] * len(shape))
+    uniform = rng.integers(codes.min, codes.max, size, endpoint=True)
+    extremes = np.where(rng.random(size) < rng.uniform(-0.2, 1.2, per_frame), codes.max, codes.min)
+    small = uniform >> rng.integers(0, codes.width, size)
+    return np.choose(np.reshape(np.arange(frames) % 4, per_frame), [uniform, uniform, extremes, small])
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """What goes in, and what must come out."""
+
+    codes: np.ndarray
+    last: np.ndarray  # tlast of each input beat
+    expected: np.ndarray  # frames
+    frame_errors: int = 0
+
+
+@dataclass(frozen=True)
+class StreamCase:
+    """A stream module that turns each frame into one frame."""
+
+    name: str
+    dut: Dut
+    source: Bus
+    sink: Bus
+    draw: Callable[[np.random.Generator, int], np.ndarray]  # so many input frames
+    model: Callable[[np.ndarray], np.ndarray]  # the output frames for them
+    frames: int  # in one run
+    clocks_per_frame: float  # the most that it may take, sustained, with no stalls
+    capacity: int | None = None  # beats that it must hold before it may refuse one
+
+    @property
+    def drives(self) -> tuple[str, ...]:
+        return (RESET, *STALL_PATTERNS, *[MALFORMED] * self.dut.has_port("frame_error"))
+
+    def play(self, drive: str, options: Options, stand_in: Dut | None = None) -> int:
+        rng = seeded(options.seed, drive)
+        options = replace(options, label=f"{self.name}-{drive}")
+        codes = self.draw(rng, self.frames)
+        traffic = self._malformed(codes, rng) if drive == MALFORMED else self.whole(codes)
+        stalls = STALL_PATTERNS.get(drive, _BACKED_UP)
+        reset_at = int(rng.integers(2, 3 + int(self.frames * self.clocks_per_frame) // 2)) if drive == RESET else 0
+        result = self.check(traffic, options, stand_in, stalls, reset_at)
+        if stalls == NO_STALLS and result.clocks_per_frame > self.clocks_per_frame:
+            slow = f"{result.clocks_per_frame:g} clocks a frame, where {self.clocks_per_frame:g} are allowed"
+            raise SimulationError(options.explain(f"{options.label}: {slow}"))
+        if self.capacity and result.fewest_held < self.capacity:
+            early = f"it refused a beat while holding {result.fewest_held} of {self.capacity}"
+            raise SimulationError(options.explain(f"{options.label}: {early}"))
+        return result.clocks
+
+    def miter(self, mutated: Dut) -> Dut:
+        return under_proof(mutated, "sq_prove_same", {"IN_W": self.source.width, "OUT_W": self.sink.width})
+
+    def whole(self, codes: np.ndarray) -> Traffic:
+        """Frames of the right length."""
+        return Traffic(codes, _frame_ends(len(codes), codes[0].size // self.source.lanes), self.model(codes))
+
+    def _malformed(self, codes: np.ndarray, rng: np.random.Generator) -> Traffic:
+        """Frames of which some end early and are filled with zeros, and some end late and are cut."""
+        frames = codes.reshape(len(codes), -1, self.source.lanes).copy()
+        beats = frames.shape[1]
+        wrong = [length for length in (1, beats - 1, beats + 1, 2 * beats, 3 * beats + 2) if length]
+        lengths = np.where(
+            rng.random(len(frames)) < 0.5, beats, np.resize(rng.permutation(wrong), len(frames))
+        )
+        lengths[-3:] = wrong[0], wrong[-1], beats
+        packets = [
+            np.resize(frame, (length, frame.shape[1])) for frame, length in zip(frames, lengths, strict=True)
+        ]
+        frames[np.arange(beats) >= lengths[:, None]] = 0
+        last = np.isin(np.arange(1, lengths.sum() + 1), lengths.cumsum())
+        errors = np.count_nonzero(
+            np.diff(lengths != beats, prepend=0) == 1
+        )  # The flag falls at a good frame.
+        return Traffic(np.concatenate(packets), last, self.model(frames.reshape(codes.shape)), int(errors))
+
+    def check(
+        self, traffic: Traffic, options: Options, stand_in: Dut | None, stalls: Stalls, reset_at: int = 0
+    ) -> Result:
+        """Play `traffic`, and require its codes, its errors, and tlast at the end of each frame."""
+        frames, out_frame = len(traffic.expected), traffic.expected[0].size // self.sink.lanes
+        result = stream(
+            stand_in or self.dut,
+            self.source,
+            self.sink,
+            traffic.codes,
+            options,
+            out_beats=frames * out_frame,
+            out_frame=out_frame,
+            last=traffic.last,
+            stalls=stalls,
+            patience=200 + 4 * round(self.clocks_per_frame),
+            reset_at=reset_at,
+        )
+        check_equal(options.label, traffic.expected, result.codes, options)
+        if self.dut.has_port("m_axis_tlast"):
+            check_equal(f"{options.label}, tlast", _frame_ends(frames, out_frame), result.last, options)
+        if result.frame_errors != traffic.frame_errors:
+            count = f"frame_error rose {result.frame_errors} times, not {traffic.frame_errors}"
+            raise SimulationError(options.explain(f"{options.label}: {count}"))
+        return result
+
+
+def _frame_ends(frames: int, beats: int) -> np.ndarray:
+    return np.tile(np.arange(beats) == beats - 1, frames)

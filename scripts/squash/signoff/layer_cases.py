@@ -1,0 +1,163 @@
+"""Cases for one stage of a network, as its bare module."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from squash_model.fixed import Format
+from squash_model.network.convolve import padded, patches
+from squash_model.network.evaluate import evaluate
+from squash_model.network.random import random_network
+from squash_model.network.stages import Conv, Map, Network, Pad, Pool, Requantise, Window
+from squash_model.plan.block import divisors
+from squash_model.plan.convolutions import ConstantConv, FoldedConv
+from squash_model.plan.simple_stages import PadBlock, PoolBlock, RequantiseBlock, StageBlock
+from squash_model.rtl import Bits, window_parameters
+from squash_tb.dut import Dut
+from squash_tb.frames import Datapath
+from squash_tb.harness import Bus
+from squash_tb.primitives import with_primitives
+
+from .case import StreamCase, hard_frames, seeded
+
+_CLOCKS = 3000  # of one run without stalls, roughly
+_FEWEST_FRAMES = 8
+_SAME = (1, 1, 1, 1)
+
+
+def datapath_case(name: str, path: Datapath, network: Network, clocks_per_frame: float) -> StreamCase:
+    """`path` against the model of `network`."""
+    return StreamCase(
+        name,
+        path.dut,
+        path.in_bus,
+        path.out_bus,
+        partial(hard_frames, network.input.format, network.input.shape),
+        partial(evaluate, network),
+        max(_FEWEST_FRAMES, int(_CLOCKS // clocks_per_frame)),
+        clocks_per_frame,
+    )
+
+
+def block_case(name: str, block: StageBlock) -> StreamCase:
+    path = Datapath.of_block(block)
+    if isinstance(block, ConstantConv) and block.leaves != "portable":
+        path = replace(path, dut=with_primitives(path.dut, block.leaves))
+    return datapath_case(name, path, Network(block.source, (block.stage,)), block.clocks)
+
+
+def grid(rows: int, columns: int, channels: int, width: int, signed: bool = False) -> Map:
+    return Map(rows, columns, channels, Format(width, signed))
+
+
+def convolution(name: str, source: Map, outputs: int, window: Window, weight_width: int = 4) -> Conv:
+    """Seeded weights and padding."""
+    rng, limit = seeded(name), 1 << (weight_width - 1)
+    weights = rng.integers(-limit, limit, (outputs, *window.kernel, source.channels))
+    padding = rng.integers(source.format.min, source.format.max + 1, source.channels)
+    return Conv(name, weights, window, padding)
+
+
+def constant(
+    name: str, source: Map, outputs: int, window: Window, clocks: int, leaves: str = "portable"
+) -> StreamCase:
+    conv = convolution(name, source, outputs, window)
+    return block_case(name, ConstantConv(source, source.channels, conv, None, clocks, leaves))
+
+
+def _folded_block(conv: Conv, source: Map, lanes: Sequence[int], dsps: int | None) -> FoldedConv:
+    rows = 2 * max(conv.window.kernel[0], conv.window.stride[0])
+    return FoldedConv(source, lanes[0], conv, dsps, lanes[1], FoldedConv.weight_bits(conv), rows)
+
+
+def folded(
+    name: str,
+    source: Map,
+    outputs: int,
+    window: Window,
+    lanes: Sequence[int],
+    dsps: int = 0,
+    weight_width: int = 4,
+) -> StreamCase:
+    conv = convolution(name, source, outputs, window, weight_width)
+    return block_case(name, _folded_block(conv, source, lanes, dsps))
+
+
+def window(name: str, source: Map, shape: Window) -> StreamCase:
+    """sq_window alone, with one channel a beat."""
+    padding = seeded(name).integers(0, source.format.max + 1, source.channels)
+    sizes = {"WIDTH": source.format.width, "BEATS": source.channels}
+    parameters = {
+        **window_parameters(shape, source),
+        **sizes,
+        "PAD_VALUE": Bits.pack(padding, source.format.width),
+    }
+
+    def windows(codes: np.ndarray) -> np.ndarray:
+        return np.moveaxis(patches(padded(codes, shape.pads, padding, np.int64), shape), -1, 3)
+
+    buses = Bus(source.format), Bus(source.format, shape.kernel[0] * shape.kernel[1])
+    draw = partial(hard_frames, source.format, source.shape)
+    clocks = source.pixels * source.channels
+    return StreamCase(name, Dut("sq_window", parameters), *buses, draw, windows, _CLOCKS // clocks, clocks)
+
+
+def pool(name: str, source: Map, lanes: int, window: Window, extra_bits: int | None = None) -> StreamCase:
+    """A maximum, or with `extra_bits` a mean."""
+    stage = Pool(name, "max" if extra_bits is None else "average", window, extra_bits or 0)
+    return block_case(name, PoolBlock(source, lanes, stage, 0))
+
+
+def pad(name: str, source: Map, pads: tuple[int, int, int, int]) -> StreamCase:
+    value = seeded(name).integers(0, source.format.max + 1, source.channels)
+    return block_case(name, PadBlock(source, 1, Pad(name, pads, value), 0))
+
+
+def requantise(name: str, source: Map, lanes: int, low: int, high: int, dsps: int | None) -> StreamCase:
+    """Multipliers of both signs, sized so that about half of all codes saturate."""
+    rng = seeded(name)
+    shift = source.format.width + 3 - (high - low).bit_length()
+    multiplier = np.resize([13, -14, 6, -7], source.channels)
+    offset = rng.integers(-(2 << shift), 2 << shift, source.channels)
+    stage = Requantise(name, multiplier, offset, shift, low, high)
+    return block_case(name, RequantiseBlock(source, lanes, stage, dsps))
+
+
+def directed() -> list[StreamCase]:
+    return [
+        constant("parallel", grid(4, 5, 2, 3), 3, Window((3, 3), pads=_SAME), 1),
+        constant("serial", grid(5, 4, 3, 3, signed=True), 3, Window((3, 2), (2, 1), (1, 0, 1, 1)), 3),
+        constant("serial-phases", grid(2, 3, 8, 2), 2, Window((2, 3), pads=(1, 2, 1, 1)), 8),
+        constant("serial-small-map", grid(2, 2, 1, 4), 2, Window((4, 3), pads=(1, 1, 2, 1)), 2),
+        constant("parallel-xc7", grid(3, 3, 3, 3), 2, Window((2, 2)), 1, "xc7"),
+        folded("folded", grid(5, 5, 6, 3), 4, Window((3, 3), (2, 1), _SAME), (3, 2), dsps=2),
+        folded("folded-dense", grid(2, 3, 2, 4, signed=True), 3, Window((2, 3)), (1, 1)),
+        folded("folded-pointwise", grid(3, 6, 2, 3), 2, Window((1, 1)), (2, 2)),
+        pool("max-pool", grid(5, 6, 6, 3, signed=True), 2, Window((3, 3), (2, 2), _SAME)),
+        pool("mean-pool-padded", grid(5, 4, 1, 4), 1, Window((3, 3), (1, 1), (1, 1, 2, 1)), 1),
+        pool("mean-pool", grid(6, 4, 2, 3, signed=True), 2, Window((3, 2), (3, 2)), 0),
+        pad("pad", grid(3, 2, 3, 3), (1, 2, 2, 1)),
+        requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
+        requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None),
+    ]
+
+
+def drawn(rng: np.random.Generator) -> StreamCase:
+    """A stage of a random network, built in any of the ways that suit it."""
+    network = random_network(rng, layers=1, input_format=None, functions=())
+    index = int(rng.integers(len(network.stages)))
+    stage, source = network.stages[index], network.maps[index]
+    lanes, dsps = int(rng.choice(divisors(source.channels))), 0 if rng.integers(2) else None
+    block: StageBlock
+    if not isinstance(stage, Conv):
+        block = {Pad: PadBlock, Pool: PoolBlock, Requantise: RequantiseBlock}[type(stage)](
+            source, lanes, stage, dsps
+        )
+    elif rng.integers(2):
+        block = _folded_block(stage, source, (lanes, int(rng.choice(divisors(len(stage.weights))))), dsps)
+    else:
+        clocks, leaves = int(rng.integers(1, 3 * source.format.width)), str(rng.choice(["portable", "xc7"]))
+        block = ConstantConv(source, source.channels, stage, dsps, clocks, leaves)
+    return block_case(block.role.replace(" ", "-"), block)

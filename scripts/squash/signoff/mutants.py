@@ -1,0 +1,111 @@
+"""Faults from Yosys's `mutate`: lists them, builds them behind a select input, and proves them harmless."""
+
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from squash_tb.dut import Dut
+
+from ..synthesis.yosys import elaborate, run_yosys
+from . import prover
+
+_CANDIDATES = 1500  # from each design
+_SELECT_BITS = 16
+_PROOF_SECONDS = 5
+# A fault on these would change the clocking or a memory's kind, which no edit of the logic does.
+_FIXED_PORTS = {"CLK", "WR_CLK", "RD_CLK", "RD_EN", "RD_ARST", "RD_SRST"}
+
+
+@dataclass(frozen=True)
+class Mutant:
+    """One bit of one cell's port inverted, stuck, or XORed with another of the port's bits."""
+
+    file: str
+    line: int
+    change: str  # in words
+    options: str  # for Yosys's mutate
+
+
+@dataclass(frozen=True)
+class Original:
+    """A design as word-level cells, and the faults that it could hold."""
+
+    module: str
+    rtlil: str
+    candidates: list[Mutant]
+
+
+def list_mutants(dut: Dut, seed: int) -> Original:
+    with tempfile.TemporaryDirectory(prefix="squash-") as name:
+        folder = Path(name)
+        script = [
+            *elaborate(dut, folder),
+            f"prep -flatten -nordff -nokeepdc -top {dut.module}",
+            "setundef -undriven -zero",
+            "opt_clean -purge",
+            f"mutate -list {_CANDIDATES} -seed {seed} -o mutants.txt",
+            "write_rtlil original.il",
+            "write_json original.json",
+        ]
+        run_yosys(script, folder)
+        cells = json.loads((folder / "original.json").read_text())["modules"][dut.module]["cells"]
+        listed = (_parse(line, cells) for line in (folder / "mutants.txt").read_text().splitlines())
+        return Original(dut.module, (folder / "original.il").read_text(), [each for each in listed if each])
+
+
+def _parse(command: str, cells: dict[str, dict]) -> Mutant | None:
+    words = command.split()
+    given = dict(zip(words[1::2], words[2::2], strict=True))
+    cell = cells[given["-cell"]]
+    place = re.search(r"(sq_\w+\.vh?):([1-9]\d*)", cell["attributes"].get("src", ""))
+    if not place or given["-port"] in _FIXED_PORTS:
+        return None
+    wire = f" ({given['-wire']}[{given['-wirebit']}])" if "-wire" in given else ""
+    change = f"{given['-mode']} on {cell['type']} {given['-port']}[{given['-portbit']}]{wire}"
+    needed = ("-mode", "-module", "-cell", "-port", "-portbit", "-ctrlbit")
+    return Mutant(place[1], int(place[2]), change, " ".join(f"{k} {given[k]}" for k in needed if k in given))
+
+
+def with_mutants(original: Original, mutants: Sequence[Mutant]) -> Dut:
+    """One design that holds every fault. The plusarg +mutant=N switches on the Nth, and 0 none."""
+    with tempfile.TemporaryDirectory(prefix="squash-") as name:
+        folder = Path(name)
+        (folder / "original.il").write_text(original.rtlil)
+        script = [
+            "read_rtlil original.il",
+            *(f"mutate -ctrl mutant {_SELECT_BITS} {n} {each.options}" for n, each in enumerate(mutants, 1)),
+            "delete -port w:mutant",
+            "write_verilog -noattr mutated.v",
+        ]
+        run_yosys(script, folder)
+        body, end, _ = (folder / "mutated.v").read_text().rpartition("endmodule")
+    text = f"{body}  sq_mutant_select select (.mutant(mutant));\n{end}\n"
+    return Dut(
+        original.module, sources=[prover.PROPERTIES / "sq_mutant_select.sv"], texts={"mutated.v": text}
+    )
+
+
+def compare(miter: Dut, numbers: Sequence[int]) -> list[str]:
+    """For each numbered fault, whether the `golden` and `faulty` copies in `miter` are proved to look alike.
+
+    Both start from zero in every register. Resets at any later time cover the other reachable states.
+    """
+    with tempfile.TemporaryDirectory(prefix="squash-") as name:
+        folder = Path(name)
+        script = [*elaborate(miter, folder, "-formal"), "proc", "flatten", "hierarchy -purge_lib -auto-top"]
+        script += ["memory_collect", "memory_map", "setundef -init -zero", "design -save both"]
+        for number in numbers:
+            script += [
+                "design -load both",
+                f"connect -nomap -nounset -set golden.dut.mutant {_SELECT_BITS}'d0",
+                f"connect -nomap -nounset -set faulty.dut.mutant {_SELECT_BITS}'d{number}",
+                "opt_expr; opt_clean; techmap; setundef -undriven -zero",
+                *prover.TO_GATES,
+                prover.write_model(f"mutant{number}"),
+            ]
+        run_yosys(script, folder)
+        engines = f"addflop; scorr; dc2; addflop; pdr -T {_PROOF_SECONDS}"
+        return [prover.prove(f"mutant{number}", folder, engines).status for number in numbers]

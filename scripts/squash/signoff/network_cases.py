@@ -1,0 +1,69 @@
+"""Cases for whole networks, as the planner builds them."""
+
+import numpy as np
+
+from squash_model.fixed import Format
+from squash_model.network.evaluate import evaluate
+from squash_model.network.random import random_network
+from squash_model.network.stages import Activation, Conv, Map, Network, Pool, Requantise, Stage, Window
+from squash_model.plan import ENGINES, Plan, cnn3, plan
+from squash_model.plan.planner import fewest_clocks
+from squash_model.plan.simple_stages import StageBlock
+from squash_tb.frames import Datapath
+
+from .case import StreamCase, hard_frames, seeded
+from .layer_cases import convolution, datapath_case, grid
+
+_RATE_MARGIN = 1.05  # A design keeps to its plan within this.
+
+
+def planned(name: str, network: Network, design: Plan) -> StreamCase:
+    return datapath_case(name, Datapath.of_plan(design), network, _RATE_MARGIN * design.clocks_per_frame)
+
+
+def small_cnn3() -> StreamCase:
+    """The paper's datapath on an 8x8 image, with sparse weights and two channels in each layer."""
+    rng, source = seeded("cnn3"), Map(8, 8, 1, Format(4, signed=False))
+    stages: list[Stage] = []
+    for inputs in (1, 2, 2):
+        weights = rng.integers(-4, 5, (2, 5, 5, inputs)) * (rng.random((2, 5, 5, inputs)) < 0.25)
+        weights[:, 2, 2] = 3
+        stages += [Conv("conv", weights, cnn3.CONV_WINDOW, np.zeros(inputs, np.int64))]
+        stages += [Pool("pool", "max", cnn3.POOL_WINDOW)]
+        sums = evaluate(Network(source, tuple(stages)), hard_frames(source.format, source.shape, rng, 64))
+        multiplier = np.array([3, -3])
+        shift = int(np.log2(sums.std((0, 1, 2)).max() / 2))
+        offset = -np.rint(multiplier * sums.mean((0, 1, 2))).astype(np.int64)
+        stages += [
+            Requantise("scale", multiplier, offset, shift, -32, 31),
+            Activation("tanh", "shift_tanh", 3, 3),
+        ]
+    network = Network(source, tuple(stages))
+    return datapath_case("cnn3", Datapath.of_cnn3(network), network, _RATE_MARGIN * source.pixels)
+
+
+def mixed_network() -> StreamCase:
+    """A folded layer, a pool and a dense layer, as `squash compile` would join them."""
+    source = grid(5, 5, 1, 8)
+    first = convolution("first", source, 2, Window((2, 2)))
+    scale = Requantise("scale", np.array([5, -3]), np.array([90, 400]), 10, -8, 7)
+    stages: list[Stage] = [first, scale, Pool("pool", "max", Window((2, 2), (2, 2)))]
+    dense = convolution("dense", Network(source, tuple(stages)).maps[-1], 3, Window((2, 2)))
+    network = Network(source, (*stages, dense))
+    return planned("network", network, plan(network, 150, engines=("folded",)))
+
+
+def directed() -> list[StreamCase]:
+    return [small_cnn3(), mixed_network()]
+
+
+def drawn(rng: np.random.Generator) -> StreamCase:
+    network = random_network(rng)
+    engines = [ENGINES, ("parallel",), ("serial",), ("folded",)][rng.integers(4)]
+    clocks = int(fewest_clocks(network, engines) * rng.choice([1, 1.5, 4, 20]))
+    design = plan(network, clocks, engines=engines)
+    return planned(
+        "+".join(block.role for block in design.blocks if isinstance(block, StageBlock)).replace(" ", "-"),
+        network,
+        design,
+    )

@@ -1,0 +1,122 @@
+"""What is proved, and at which sizes."""
+
+import numpy as np
+
+from squash_model import rtl, units
+from squash_model.network.stages import Window
+from squash_model.rtl import Bits
+from squash_tb.dut import Dut
+from squash_tb.harness import Bus
+from squash_tb.primitives import with_primitives
+
+from . import layer_cases, stream_cases, unit_cases
+from .case import StreamCase, seeded
+from .formal import COMBINATIONAL, REACHABILITY, Proof
+from .layer_cases import grid
+from .prover import PROPERTIES, under_proof
+
+_FRAMES = 2
+_WIDE_INPUT = 24
+
+
+def _table(bus: Bus, codes: np.ndarray, last: np.ndarray) -> Bits:
+    """{tlast, tdata} of each beat, the first lowest."""
+    words = [int.from_bytes(word.tobytes(), "little") % (1 << bus.width) for word in bus.pack(codes)]
+    beats = [word | int(end) << bus.width for word, end in zip(words, last, strict=True)]
+    return Bits(
+        sum(beat << n * (bus.width + 1) for n, beat in enumerate(beats)), len(beats) * (bus.width + 1)
+    )
+
+
+def in_order(case: StreamCase, capacity: int, latency: int) -> Proof:
+    """For any data. The case has one lane, and its model works on each code alone."""
+    bits = np.arange(2 << case.source.width)
+    codes = case.source.unpack((bits % (1 << case.source.width)).astype(np.uint8)[:, None])
+    last = (bits >> case.source.width) * case.dut.has_port("m_axis_tlast")
+    parameters: rtl.Parameters = {
+        "IN_W": case.source.width,
+        "OUT_W": case.sink.width,
+        "CAPACITY": capacity,
+        "PATIENCE": latency,
+        "MAPPING": _table(case.sink, case.model(codes), last),
+    }
+    return Proof(case.name, under_proof(case.dut, "sq_prove_order", parameters))
+
+
+def in_sequence(case: StreamCase, patience: int = 20) -> Proof:
+    """For two frames of seeded data, repeated for ever."""
+    traffic = case.whole(case.draw(seeded(case.name), _FRAMES))
+    out_beats = traffic.expected[0].size // case.sink.lanes
+    out_last = (np.arange(1, _FRAMES * out_beats + 1) % out_beats == 0) * case.dut.has_port("m_axis_tlast")
+    parameters: rtl.Parameters = {
+        "IN_W": case.source.width,
+        "OUT_W": case.sink.width,
+        "FRAMES": _FRAMES,
+        "IN_BEATS": len(traffic.last) // _FRAMES,
+        "OUT_BEATS": out_beats,
+        "PATIENCE": patience,
+        "INPUTS": _table(case.source, traffic.codes, traffic.last),
+        "OUTPUTS": _table(case.sink, traffic.expected, out_last),
+    }
+    return Proof(case.name, under_proof(case.dut, "sq_prove_sequence", parameters), REACHABILITY)
+
+
+def _standalone(top: str, module: str, parameters: rtl.Parameters) -> Dut:
+    return Dut(top, parameters, [PROPERTIES / f"{top}.sv", *rtl.sources(module)])
+
+
+def monotonic(function: str, out_frac: int = 12, q: int = 4) -> Proof:
+    level = f"-q{q}" * units.FUNCTIONS[function].has_q
+    parameters = {"IN_W": _WIDE_INPUT, "IN_FRAC": _WIDE_INPUT - 4, "OUT_FRAC": out_frac, "Q": q}
+    top = _standalone("sq_prove_monotonic", "sq_activation", {"FUNCTION": function, **parameters})
+    return Proof(f"monotonic-{function}{level}-{out_frac}", top)
+
+
+def same_adder(*widths: int) -> Proof:
+    top = _standalone("sq_prove_add3", "sq_add3", dict(zip(("A_W", "B_W", "C_W", "Y_W"), widths, strict=True)))
+    return Proof("add3-xc7-" + "-".join(map(str, widths)), with_primitives(top, "xc7"), COMBINATIONAL)
+
+
+def _streams() -> list[Proof]:
+    return [
+        in_order(stream_cases.register_slice(2), capacity=2, latency=1),
+        in_order(stream_cases.fifo(2, 1), capacity=1, latency=1),
+        *(in_order(stream_cases.fifo(2, depth), capacity=depth + 1, latency=2) for depth in (2, 3, 4, 5)),
+        in_order(unit_cases.unit_case("relu", 3, 1, 2, pipeline=0), capacity=1, latency=1),
+        in_order(unit_cases.unit_case("shift_tanh", 4, 2, 2), capacity=2, latency=2),
+        *(in_sequence(stream_cases.gearbox(*lanes)) for lanes in ((3, 1), (1, 3))),
+        in_sequence(stream_cases.frame_in(3)),
+        in_sequence(stream_cases.frame_out(3)),
+    ]
+
+
+def _layers() -> list[Proof]:
+    cases = [
+        layer_cases.window("window", grid(2, 3, 1, 1), Window((2, 2), pads=(0, 1, 1, 0))),
+        layer_cases.window("window-3x3", grid(3, 3, 1, 1), Window((3, 3), pads=(1, 1, 1, 1))),
+        layer_cases.window("window-strided-planes", grid(3, 2, 2, 1), Window((2, 1), (2, 1), (1, 0, 0, 0))),
+        layer_cases.window("window-enlarged", grid(1, 2, 1, 2), Window((2, 2), pads=(1, 1, 1, 1))),
+        layer_cases.window("window-small-map", grid(1, 2, 1, 2), Window((2, 2), pads=(0, 0, 1, 1))),
+        layer_cases.pad("pad", grid(1, 2, 1, 2), (1, 1, 0, 1)),
+        layer_cases.pool("max-pool", grid(2, 4, 1, 2), 1, Window((2, 2), (2, 2))),
+        layer_cases.pool("max-pool-overlapping", grid(2, 3, 1, 2), 1, Window((2, 2), pads=(0, 1, 1, 0))),
+        layer_cases.pool("mean-pool", grid(1, 3, 1, 2), 1, Window((1, 2), pads=(0, 0, 0, 1)), 0),
+        layer_cases.requantise("requantise", grid(1, 1, 2, 2), 1, -2, 1, dsps=0),
+        layer_cases.constant("parallel", grid(1, 2, 1, 2), 1, Window((1, 2)), 1),
+        layer_cases.constant("serial", grid(1, 2, 1, 2), 1, Window((1, 2)), 2),
+        layer_cases.folded("folded", grid(2, 2, 1, 1), 1, Window((2, 2)), (1, 1), weight_width=2),
+    ]
+    return [in_sequence(case) for case in cases]
+
+
+def _units() -> list[Proof]:
+    return [
+        monotonic(name, q=q)
+        for name, unit in units.FUNCTIONS.items()
+        for q in ((1, 2, 3, 4) if unit.has_q else (4,))
+        if unit.monotonic
+    ]
+
+
+def proofs() -> list[Proof]:
+    return [*_streams(), *_layers(), same_adder(3, 1, 2, 9), same_adder(6, 8, 7, 10), *_units()]

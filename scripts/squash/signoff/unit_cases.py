@@ -1,0 +1,65 @@
+"""Cases for the activation units, each behind the stream wrapper."""
+
+from functools import partial
+
+import numpy as np
+
+from squash_model import units
+from squash_model.fixed import Format
+from squash_tb.dut import Dut
+from squash_tb.harness import Bus
+
+from .case import StreamCase
+
+_FRAME_BEATS = 8
+_MOST_SAMPLES = 4096
+
+
+def unit_case(
+    function: str, in_width: int, in_frac: int, out_frac: int, q: int = 4, pipeline: int = 1, lanes: int = 1
+) -> StreamCase:
+    parameters = {"IN_W": in_width, "IN_FRAC": in_frac, "OUT_FRAC": out_frac, "Q": q, "PIPELINE": pipeline}
+    codes = Format(in_width, signed=True)
+    level = f"-q{q}" * units.FUNCTIONS[function].has_q
+    return StreamCase(
+        f"{function}-{in_width}.{in_frac}-{out_frac}{level}-p{pipeline}x{lanes}",
+        Dut("sq_activation_axis", {"FUNCTION": function, **parameters, "LANES": lanes}),
+        Bus(codes, lanes, 2.0**-in_frac),
+        Bus(units.output_format(function, out_frac), lanes, 2.0**-out_frac),
+        partial(_draw, codes, lanes),
+        partial(units.twin, function, in_width=in_width, in_frac=in_frac, out_frac=out_frac, q=q),
+        frames=max(min(2**in_width, _MOST_SAMPLES), 256) // _FRAME_BEATS,
+        clocks_per_frame=_FRAME_BEATS,
+    )
+
+
+def _draw(codes: Format, lanes: int, rng: np.random.Generator, frames: int) -> np.ndarray:
+    """Every code in each lane if there is room; otherwise the two ends, and codes of every magnitude."""
+    count = frames * _FRAME_BEATS
+    if 2**codes.width <= count:
+        drawn = np.tile(codes.min + np.arange(count)[:, None] % 2**codes.width, lanes)
+    else:
+        drawn = rng.integers(codes.min, codes.max, (count, lanes), endpoint=True)
+        drawn[::2] >>= rng.integers(0, codes.width, drawn[::2].shape)
+        drawn[:2] = [[codes.min], [codes.max]]
+    return rng.permuted(drawn, axis=0).reshape(frames, _FRAME_BEATS, lanes)
+
+
+def each_unit() -> list[StreamCase]:
+    return [unit_case(function, 12, 8, 10) for function in units.FUNCTIONS]
+
+
+def directed() -> list[StreamCase]:
+    return [
+        *each_unit(),
+        unit_case("cri_sigmoid", 6, 4, 12, q=2, pipeline=0, lanes=2),
+    ]
+
+
+def drawn(rng: np.random.Generator) -> StreamCase:
+    function = str(rng.choice(list(units.FUNCTIONS)))
+    in_width = int(rng.integers(2, 33))
+    in_frac = int(np.clip(in_width - rng.integers(-2, 9), 0, None))
+    out_frac = int(rng.integers(1, min(units.FUNCTIONS[function].max_out_frac, 20) + 1))
+    q, pipeline, lanes = (int(n) for n in rng.integers([1, 0, 1], [5, 2, 4]))
+    return unit_case(function, in_width, in_frac, out_frac, q, pipeline, lanes)

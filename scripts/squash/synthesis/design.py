@@ -1,0 +1,105 @@
+"""Synthesis of a compiled design, with the planner's estimate beside the result."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from squash_model import devices
+from squash_model.errors import SquashError
+from squash_model.files import write_whole
+
+from ..design import Design
+from . import place
+from .counting import RESOURCES
+from .netlist import area
+
+RESULTS = Path("build/synth")
+
+
+def synth(
+    design: Design | Path | str,
+    family: str | None = None,
+    device: str | None = None,
+    *,
+    dsp: bool = False,
+    seeds: int = 1,
+    pins: Path | str | None = None,
+    package: str | None = None,
+    out: Path | str = RESULTS,
+) -> dict[str, Any]:
+    """The area of a design on a family, with block RAM, and with DSP blocks if `dsp` is set.
+
+    A `device` implies its family and its DSP blocks. An iCE40 or ECP5 is also placed and routed, unless
+    `seeds` is 0. With a .pcf or .lpf file in `pins`, the real top is routed, to a bitstream in `out`.
+    """
+    design = design if isinstance(design, Design) else Design.open(design)
+    part = devices.device(device) if device else None
+    family = _family(design, family, part)
+    if part is None and (pins or package):
+        raise SquashError("pins and a package belong to a device: name one with --device")
+    dsp = part.dsps > 0 if part else dsp
+    clocks = design.manifest["clocks_per_frame"]
+    result: dict[str, Any] = {
+        "top": design.dut.module,
+        "digest": design.dut.digest,
+        "clocks_per_frame": clocks,
+    }
+
+    timing = None
+    if part and pins:
+        timing, packed = place.bitstream(design.dut, part, Path(pins), package=package)
+        target = Path(out) / f"{design.folder.resolve().name}-{part.name}{packed.suffix}"
+        write_whole(target, packed.read_bytes())
+        result["bitstream"] = str(target)
+    elif part and part.nextpnr and seeds:
+        timing = place.fmax(design.dut, part, seeds=seeds, block_ram=True, dsp=True, package=package)
+    if part:
+        used = place.fitted(design.dut, part, block_ram=True, dsp=dsp).area
+    else:
+        used = area(design.dut, family, block_ram=True, dsp=dsp)
+
+    result |= asdict(used) | {
+        "estimate": design.manifest["estimate"][family]["with_dsp" if dsp else "without_dsp"]
+    }
+    if part:
+        result |= {"device": part.name, "available": {name: getattr(part, name) for name in RESOURCES}}
+    if timing:
+        result |= {"fmax_mhz": timing.mhz, "fmax_seeds": timing.seeds, "sites": timing.used}
+        result |= {"frames_per_second": round(timing.mhz * 1e6 / clocks, 1), "route_seconds": timing.seconds}
+    return result
+
+
+def _family(design: Design, named: str | None, part: devices.Device | None) -> str:
+    """The family that was asked for, or else the one that the design was compiled for."""
+    planned = design.manifest["device"]
+    default = part.family if part else devices.device(planned).family if planned else devices.XC7
+    family = devices.family(named).name if named else default.name
+    if part and part.family.name != family:
+        raise SquashError(f"the {part.name} is of the {part.family.name} family, not {family}")
+    if design.manifest["leaves"] not in ("portable", family):
+        raise SquashError(
+            f"this design uses {design.manifest['leaves']} primitives; compile it again for {family}"
+        )
+    return family
+
+
+def table(result: dict[str, Any]) -> list[dict[str, Any]]:
+    """A row for each resource."""
+    return [
+        {
+            result.get("device", result["family"]): label,
+            "used": result[name],
+            "estimate": result["estimate"][name],
+        }
+        | ({"available": result["available"][name]} if "available" in result else {})
+        for name, label in RESOURCES.items()
+    ]
+
+
+def summary(result: dict[str, Any]) -> str:
+    rate = f"{result['clocks_per_frame']:,} clocks a frame"
+    if "fmax_mhz" in result:
+        return (
+            f"Fmax {result['fmax_mhz']:.1f} MHz at {rate}: {result['frames_per_second']:,.0f} frames a second"
+        )
+    return f"{rate}; not placed and routed"
