@@ -1,37 +1,45 @@
-// Counts the ones among twelve bits.
+// Counters side by side, each of which counts the ones among twelve bits.
 //
-// Twelve bits take six 6-input LUTs: three count the six even bits, and three more, in front of a carry
-// chain, count five odd bits and add the first count. Bit 11 enters as the carry.
+// Counter n takes bits 4n to 4n + 3 of each of p, q and r, and gives its count in the same bits of y. It costs
+// six 6-input LUTs: three count its six even bits, and three more, in front of a carry chain, count five odd
+// bits and add the first count. The last odd bit, r's highest, enters as the carry.
 //
-// y is unsigned. Combinational.
+// Combinational. The counters share whole-word operations, which is what makes them quick to simulate.
 `default_nettype none
 
 module sq_count #(
-    parameter integer ODD_BITS = 1  // 0 if only the even bits are to be counted, which needs no carry chain
+    parameter integer LANES = 2  // counters
 ) (
-    input  wire [11:0] x,
-    output wire [ 3:0] y
+    input  wire [4*LANES-1:0] p,
+    input  wire [4*LANES-1:0] q,
+    input  wire [4*LANES-1:0] r,
+    output wire [4*LANES-1:0] y
 );
-  // Four full adders side by side, on all but bit 11.
-  wire [3:0] p = x[3:0], q = x[7:4], r = {1'b0, x[10:8]};
-  wire [3:0] sum = p ^ q ^ r;
-  wire [3:0] carry = (p & q) | (r & (p ^ q));
+  localparam [4*LANES-1:0] BIT0 = {LANES{4'b0001}}, BIT1 = BIT0 << 1, BIT3 = BIT0 << 3;
 
-  // Two 2-bit additions side by side: lane 0 counts the six even bits and lane 1 the five odd ones.
-  wire [1:0] ripple = sum[1:0] & sum[3:2];
-  wire [1:0] ones = sum[1:0] ^ sum[3:2];
-  wire [1:0] twos = carry[1:0] ^ carry[3:2] ^ ripple;
-  wire [1:0] fours = (carry[1:0] & carry[3:2]) | (ripple & (carry[1:0] ^ carry[3:2]));
-  wire [2:0] six = {fours[0], twos[0], ones[0]};
-  wire [2:0] five = {fours[1], twos[1], ones[1]};
+  // Four full adders a counter.
+  wire [4*LANES-1:0] third = r & ~BIT3;
+  wire [4*LANES-1:0] sum = p ^ q ^ third;
+  wire [4*LANES-1:0] carry = (p & q) | (third & (p ^ q));
 
-  // six + five + bit 11. As a subtraction, whose operands synthesis cannot swap: the chain must take `six`
-  // directly, or `five` would need LUTs of its own.
-  /* verilator lint_off UNUSEDSIGNAL */  // bit 0 only makes the carry
-  wire [4:0] total = {1'b0, six, x[11]} - {1'b1, ~five, !x[11]};
+  // Two 2-bit additions a counter: bit 0 gets the count of its even bits, and bit 1 that of its odd bits.
+  wire [4*LANES-1:0] ripple = sum & (sum >> 2);
+  wire [4*LANES-1:0] ones = sum ^ (sum >> 2);
+  wire [4*LANES-1:0] twos = carry ^ (carry >> 2) ^ ripple;
+  wire [4*LANES-1:0] fours = (carry & (carry >> 2)) | (ripple & (carry ^ (carry >> 2)));
+
+  // Each count, above a copy of the last bit. Where the two copies meet they make the counter's carry in, and
+  // the sum there is the carry out of the counter below.
+  wire [4*LANES-1:0] last = (r & BIT3) >> 3;
+  wire [4*LANES-1:0] even = (fours & BIT0) << 3 | (twos & BIT0) << 2 | (ones & BIT0) << 1 | last;
+  wire [4*LANES-1:0] odd = (fours & BIT1) << 2 | (twos & BIT1) << 1 | (ones & BIT1) | last;
+
+  // even + odd + 1, as a subtraction, whose operands synthesis cannot swap: the chain must take `even`
+  // directly, or `odd` would need LUTs of its own.
+  /* verilator lint_off UNUSEDSIGNAL */  // nothing lies below the first counter
+  wire [4*LANES:0] total = {1'b0, even} - {1'b1, ~odd};
   /* verilator lint_on UNUSEDSIGNAL */
-
-  assign y = ODD_BITS != 0 ? total[4:1] : {1'b0, six};
+  assign y = total[4*LANES:1];
 endmodule
 
 `default_nettype wire

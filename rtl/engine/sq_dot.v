@@ -4,9 +4,9 @@
 // every element. DIGITS = 1 is the parallel engine. Each result is exact, in two's complement.
 //
 // SCHEDULE comes from squash_model.engine and holds the weights as a graph of shared sums. From its lowest bit:
-//   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES, LEVELS, COUNTERS, ADDERS
+//   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES, LEVELS, GROUPS, NODES
 //   64 bits an output  the value that its accumulator starts from
-//   three tables       sq_sum_graph's ROOT_TABLE, ADDER_TABLE and COUNTER_TABLE
+//   four tables        sq_sum_graph's ROOTS and ADDERS, and sq_counters' NUMBERS and INVERT
 //   32 bits            END_MARK, which a cut or foreign schedule lacks
 //
 // A beat takes PHASES clocks. A result is valid LEVELS + 2 clocks after its last beat is taken.
@@ -38,12 +38,13 @@ module sq_dot #(
   localparam [31:0] END_MARK = 32'h5c4ed01e;
   localparam [287:0] HEADER = SCHEDULE[287:0];
   localparam integer PHASES = HEADER[160+:32], LEVELS = HEADER[192+:32];
-  localparam integer COUNTERS = HEADER[224+:32], ADDERS = HEADER[256+:32];
+  localparam integer GROUPS = HEADER[224+:32], NODES = HEADER[256+:32];
   localparam integer STARTS_AT = 288;
   localparam integer ROOTS_AT = STARTS_AT + 64 * OUTPUTS;
   localparam integer ADDERS_AT = ROOTS_AT + 32 * OUTPUTS;
-  localparam integer COUNTERS_AT = ADDERS_AT + 128 * ADDERS;
-  localparam integer END_AT = COUNTERS_AT + 256 * PHASES * COUNTERS;
+  localparam integer NUMBERS_AT = ADDERS_AT + 128 * NODES;
+  localparam integer INVERT_AT = NUMBERS_AT + 96 * 16 * PHASES * GROUPS;
+  localparam integer END_AT = INVERT_AT + 96 * PHASES * GROUPS;
 
   /* verilator lint_off WIDTHEXPAND */  // a cut schedule has no bits to select
   localparam WHOLE = SCHEDULE >> END_AT == END_MARK;
@@ -72,15 +73,28 @@ module sq_dot #(
           .phase(phase), .restart(restart), .shift(shift), .m_valid(done), .m_ready(free)
       );
 
+      // The adders start from counts of the digits' bits, if the schedule has any, or else from the digits.
+      localparam integer WORDS = GROUPS > 0 ? 8 * GROUPS : INPUTS, WORD_W = GROUPS > 0 ? 4 : DIGIT_W;
+      wire [WORDS*WORD_W-1:0] words;
+      if (GROUPS > 0) begin : g_counted
+        sq_counters #(
+            .INPUT_W(INPUTS * DIGIT_W), .GROUPS(GROUPS), .PHASES(PHASES),
+            .NUMBERS(SCHEDULE[INVERT_AT-1:NUMBERS_AT]), .INVERT(SCHEDULE[END_AT-1:INVERT_AT])
+        ) counters (
+            .clk(clk), .enable(enable[1:0]), .phase(phase), .x(s_axis_tdata), .y(words)
+        );
+      end else begin : g_direct
+        wire unused = &phase;
+        assign words = s_axis_tdata;
+      end
+
       wire [OUTPUTS*SUM_W-1:0] parts, sums;
       sq_sum_graph #(
-          .INPUTS(INPUTS), .DIGIT_W(DIGIT_W), .OUTPUTS(OUTPUTS), .SUM_W(SUM_W), .PHASES(PHASES),
-          .LEVELS(LEVELS), .COUNTERS(COUNTERS), .ADDERS(ADDERS), .FAMILY(FAMILY),
-          .ROOT_TABLE(SCHEDULE[ADDERS_AT-1:ROOTS_AT]),
-          .ADDER_TABLE(SCHEDULE[COUNTERS_AT:ADDERS_AT]),  // a spare bit, since a table may be empty
-          .COUNTER_TABLE(SCHEDULE[END_AT:COUNTERS_AT])
+          .INPUTS(WORDS), .WORD_W(WORD_W), .OUTPUTS(OUTPUTS), .SUM_W(SUM_W), .LEVELS(LEVELS), .NODES(NODES),
+          .FAMILY(FAMILY), .ROOTS(SCHEDULE[ADDERS_AT-1:ROOTS_AT]),
+          .ADDERS(SCHEDULE[NUMBERS_AT:ADDERS_AT])  // with a spare bit, since there may be no adders
       ) graph (
-          .clk(clk), .enable(enable[LEVELS-1:0]), .phase(phase), .x(s_axis_tdata), .y(parts)
+          .clk(clk), .enable(enable[LEVELS-1:0]), .x(words), .y(parts)
       );
 
       // Each accumulator moves right by a digit before the next digit's part is added, and the finished low

@@ -6,7 +6,7 @@ import numpy as np
 
 from .counters import find_groups
 from .digits import signed_digits
-from .graph import COUNTER_LEVELS, Adder, Counter, Graph, Node, Term, Word
+from .graph import COUNTER_LEVELS, Adder, Counter, Graph, Node, Term
 from .sharing import Use, share
 
 
@@ -24,7 +24,7 @@ def build_graph(weights: np.ndarray, digit_width: int, phases: int, counted: boo
 
 def _words(digits: np.ndarray, width: int) -> tuple[list[Node], list[list[Use]]]:
     _, outputs, inputs = digits.shape
-    sources: list[Node] = [Word(0, 0, (1 << width) - 1, 0, number) for number in range(inputs + 1)]
+    sources: list[Node] = [Node(0, 0, 0, 0), *(Node(0, 0, (1 << width) - 1, 0) for _ in range(inputs))]
     sums: list[list[Use]] = [[] for _ in range(outputs)]
     for place, output, index in np.argwhere(digits).tolist():
         sums[output].append(Use(index + 1, place, bool(digits[place, output, index] < 0)))
@@ -33,7 +33,7 @@ def _words(digits: np.ndarray, width: int) -> tuple[list[Node], list[list[Use]]]
 
 def _counters(digits: np.ndarray, width: int, phases: int) -> tuple[list[Node], list[list[Use]]]:
     places, outputs, inputs = digits.shape
-    sources: list[Node] = [Counter(COUNTER_LEVELS, 0, 0, 0, [[] for _ in range(phases)])]
+    sources: list[Node] = [Node(COUNTER_LEVELS, 0, 0, 0)]
     sums: list[list[Use]] = [[] for _ in range(outputs)]
     for group in find_groups(digits.transpose(1, 0, 2).reshape(-1, inputs), phases):
         # The last slot feeds a carry chain, where no LUT can invert it. So it takes an input that is not
@@ -41,7 +41,7 @@ def _counters(digits: np.ndarray, width: int, phases: int) -> tuple[list[Node], 
         turn = all(group.inverted)
         members = sorted(zip(group.inputs, group.inverted, strict=True), key=lambda member: not member[1])
         for bit in range(width):
-            bits = [((index + 1) * width + bit, inverted != turn) for index, inverted in members]
+            bits = [(index * width + bit + 1, inverted != turn) for index, inverted in members]
             picks = [bits[phase::phases] for phase in range(phases)]
             for row, negative in zip(group.rows, group.negative, strict=True):
                 sums[row // places].append(Use(len(sources), row % places + bit, negative != turn))

@@ -32,13 +32,6 @@ class Term(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Word(Node):
-    """One input digit. Number 0 is the constant zero, and input i is number i + 1."""
-
-    number: int
-
-
-@dataclass(eq=False, slots=True)
 class Counter(Node):
     """The number of ones among some input bits, which are spread over the phases."""
 
@@ -54,7 +47,7 @@ class Adder(Node):
 
 @dataclass(frozen=True)
 class Graph:
-    sources: list[Node]  # the first is the constant zero
+    sources: list[Node]  # the constant zero, then the input digits or else the counters
     adders: list[Adder]
     roots: list[Term]  # for each output; never negative
     levels: int
