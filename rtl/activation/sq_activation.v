@@ -6,11 +6,11 @@
 
 module sq_activation #(
     parameter [8*24-1:0] FUNCTION = "cri_sigmoid",  // a unit's module name, without sq_
-    parameter            IN_W     = 16,             // input bits
-    parameter            IN_FRAC  = 12,             // input fraction bits
-    parameter            OUT_FRAC = 12,             // output fraction bits
-    parameter            Q        = 4,              // the CRI units' level
-    parameter            PIPELINE = 0               // 0 is combinational, 1 is pipelined
+    parameter integer    IN_W     = 16,             // input bits
+    parameter integer    IN_FRAC  = 12,             // input fraction bits
+    parameter integer    OUT_FRAC = 12,             // output fraction bits
+    parameter integer    Q        = 4,              // the CRI units' level
+    parameter integer    PIPELINE = 0               // 0 is combinational, 1 is pipelined
 ) (
     input  wire                                               clk,
     input  wire                                               ce,
@@ -32,6 +32,15 @@ module sq_activation #(
           unit (.clk(clk), .ce(ce), .x(x), .y(y));
     end else if (FUNCTION == "shift_tanh") begin : g_shift_tanh
       sq_shift_tanh #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
+          unit (.clk(clk), .ce(ce), .x(x), .y(y));
+    end else if (FUNCTION == "sigmoid") begin : g_sigmoid
+      sq_sigmoid #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
+          unit (.clk(clk), .ce(ce), .x(x), .y(y));
+    end else if (FUNCTION == "sigmoid_derivative") begin : g_sigmoid_derivative
+      sq_sigmoid_derivative #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
+          unit (.clk(clk), .ce(ce), .x(x), .y(y));
+    end else if (FUNCTION == "tanh") begin : g_tanh
+      sq_tanh #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
           unit (.clk(clk), .ce(ce), .x(x), .y(y));
     end else if (FUNCTION == "relu") begin : g_relu
       sq_relu #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))

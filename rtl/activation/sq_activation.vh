@@ -6,6 +6,7 @@
 // A unit's name is its module's, without sq_. Units that have no Q ignore that argument.
 
 `include "sq_cri.vh"
+`include "sq_precise.vh"
 
 // Bits of the output y.
 function integer sq_activation_width(input [8*24-1:0] sq_name, input integer sq_out_frac);
@@ -21,9 +22,15 @@ function integer sq_activation_latency(input [8*24-1:0] sq_name, input integer s
                                        input integer sq_in_frac, input integer sq_out_frac,
                                        input integer sq_q, input integer sq_pipeline);
   begin
-    if (sq_pipeline == 0) sq_activation_latency = 0 * (sq_in_w + sq_in_frac);
+    if (sq_pipeline == 0) sq_activation_latency = 0;
     else if (sq_name == "relu") sq_activation_latency = 1;
     else if (sq_name == "shift_tanh") sq_activation_latency = 2;
+    else if (sq_name == "sigmoid")
+      sq_activation_latency = sq_precise_clocks(0, sq_in_w, sq_in_frac, sq_out_frac);
+    else if (sq_name == "sigmoid_derivative")
+      sq_activation_latency = sq_precise_clocks(1, sq_in_w, sq_in_frac, sq_out_frac);
+    else if (sq_name == "tanh")
+      sq_activation_latency = sq_precise_clocks(0, sq_in_w, sq_in_frac - 1, sq_out_frac + 1);
     else if (sq_name == "cri_derivative")
       sq_activation_latency = sq_cri_start_clocks(1, sq_cri_frac(1, sq_out_frac)) + sq_q + 2;
     else sq_activation_latency = sq_q + 2;

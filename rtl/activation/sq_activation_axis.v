@@ -7,12 +7,12 @@
 
 module sq_activation_axis #(
     parameter [8*24-1:0] FUNCTION = "cri_sigmoid",  // a unit's module name, without sq_
-    parameter            IN_W     = 16,             // input bits in a lane
-    parameter            IN_FRAC  = 12,             // input fraction bits
-    parameter            OUT_FRAC = 12,             // output fraction bits
-    parameter            Q        = 4,              // the CRI units' level
-    parameter            PIPELINE = 1,              // 0 registers only the output, 1 is pipelined
-    parameter            LANES    = 1               // samples in a beat
+    parameter integer    IN_W     = 16,             // input bits in a lane
+    parameter integer    IN_FRAC  = 12,             // input fraction bits
+    parameter integer    OUT_FRAC = 12,             // output fraction bits
+    parameter integer    Q        = 4,              // the CRI units' level
+    parameter integer    PIPELINE = 1,              // 0 registers only the output, 1 is pipelined
+    parameter integer    LANES    = 1               // samples in a beat
 ) (
     input  wire                                                     clk,
     input  wire                                                     rst,
@@ -32,16 +32,20 @@ module sq_activation_axis #(
   localparam UNIT_LATENCY = sq_activation_latency(FUNCTION, IN_W, IN_FRAC, OUT_FRAC, Q, PIPELINE);
   localparam LATENCY = UNIT_LATENCY < 1 ? 1 : UNIT_LATENCY;
 
-  reg  [LATENCY-1:0] valid;
-  wire [  LATENCY:0] valid_taps = {valid, s_axis_tvalid};
-  wire               advance = m_axis_tready || !m_axis_tvalid;
+  wire advance;
 
   assign s_axis_tready = advance && !rst;
-  assign m_axis_tvalid = valid_taps[LATENCY];
 
-  always @(posedge clk)
-    if (rst) valid <= 0;
-    else if (advance) valid <= valid_taps[LATENCY-1:0];
+  sq_pipeline #(
+      .STAGES(LATENCY)
+  ) handshake (
+      .clk          (clk),
+      .rst          (rst),
+      .s_axis_tvalid(s_axis_tvalid),
+      .ce           (advance),
+      .m_axis_tvalid(m_axis_tvalid),
+      .m_axis_tready(m_axis_tready)
+  );
 
   sq_delay #(
       .WIDTH (1),

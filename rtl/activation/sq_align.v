@@ -6,10 +6,10 @@
 `default_nettype none
 
 module sq_align #(
-    parameter IN_W    = 16,  // input bits
-    parameter IN_FRAC = 12,  // input fraction bits
-    parameter WIDTH   = 12,  // bits picked, without the sign
-    parameter FRAC    = 10   // fraction bits among them
+    parameter integer IN_W    = 16,  // input bits
+    parameter integer IN_FRAC = 12,  // input fraction bits
+    parameter integer WIDTH   = 12,  // bits picked, without the sign
+    parameter integer FRAC    = 10   // fraction bits among them
 ) (
     input  wire [ IN_W-1:0] x,
     output wire             negative,
@@ -19,22 +19,16 @@ module sq_align #(
 
   localparam LOW = IN_FRAC - FRAC;  // where bits[0] lies in x
   localparam HIGH = LOW + WIDTH < 0 ? 0 : LOW + WIDTH;  // the first bit of x above `bits`
+  localparam ZEROS = LOW < 0 ? -LOW : 1;
+  localparam SIGNS = HIGH > IN_W ? HIGH - IN_W : 1;
 
-  wire unused = &{1'b0, x};
+  wire [SIGNS+IN_W+ZEROS-1:0] padded = {{SIGNS{x[IN_W-1]}}, x, {ZEROS{1'b0}}};
+  wire unused = &{1'b0, padded};
 
   assign negative = x[IN_W-1];
+  assign bits = padded[ZEROS+LOW+:WIDTH];
 
-  genvar i;
   generate
-    for (i = 0; i < WIDTH; i = i + 1) begin : g_bit
-      if (LOW + i < 0) begin : g_below
-        assign bits[i] = 1'b0;
-      end else if (LOW + i < IN_W) begin : g_inside
-        assign bits[i] = x[LOW+i];
-      end else begin : g_above
-        assign bits[i] = negative;
-      end
-    end
     if (HIGH < IN_W - 1) begin : g_wide
       assign beyond = x[IN_W-2:HIGH] != {(IN_W - 1 - HIGH) {negative}};
     end else begin : g_narrow

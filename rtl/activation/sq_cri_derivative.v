@@ -6,11 +6,11 @@
 `default_nettype none
 
 module sq_cri_derivative #(
-    parameter IN_W     = 16,  // input bits, 2 to 64
-    parameter IN_FRAC  = 12,  // input fraction bits, 0 to 64
-    parameter OUT_FRAC = 12,  // output fraction bits, 1 to 30
-    parameter Q        = 4,   // interpolation level, 1 to 4
-    parameter PIPELINE = 0    // 0 is combinational, 1 is pipelined
+    parameter integer IN_W     = 16,  // input bits, 2 to 64
+    parameter integer IN_FRAC  = 12,  // input fraction bits, 0 to 64
+    parameter integer OUT_FRAC = 12,  // output fraction bits, 1 to 30
+    parameter integer Q        = 4,   // interpolation level, 1 to 4
+    parameter integer PIPELINE = 0    // 0 is combinational, 1 is pipelined
 ) (
     input  wire                clk,
     input  wire                ce,

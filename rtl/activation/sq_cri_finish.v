@@ -3,9 +3,9 @@
 `default_nettype none
 
 module sq_cri_finish #(
-    parameter DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative
-    parameter FRAC       = 13,  // fraction bits of the sum, more than OUT_FRAC
-    parameter OUT_FRAC   = 12   // output bits, all of them fraction
+    parameter integer DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative
+    parameter integer FRAC       = 13,  // fraction bits of the sum, more than OUT_FRAC
+    parameter integer OUT_FRAC   = 12   // output bits, all of them fraction
 ) (
     input  wire [    FRAC-2:0] sum,
     input  wire                mirror,

@@ -11,9 +11,9 @@
 `default_nettype none
 
 module sq_cri_pass #(
-    parameter GAP_W    = 12,  // bits of the gap that comes in
-    parameter USEFUL_W = 11,  // bits of the depth and of the gap that goes out, at most GAP_W
-    parameter SUM_W    = 13   // bits of the sum that comes in, at least GAP_W
+    parameter integer GAP_W    = 12,  // bits of the gap that comes in
+    parameter integer USEFUL_W = 11,  // bits of the depth and of the gap that goes out, at most GAP_W
+    parameter integer SUM_W    = 13   // bits of the sum that comes in, at least GAP_W
 ) (
     input  wire [USEFUL_W-1:0] depth,
     input  wire [   GAP_W-1:0] gap,

@@ -15,11 +15,11 @@
 `default_nettype none
 
 module sq_cri_start #(
-    parameter DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative
-    parameter IN_W       = 16,  // input bits
-    parameter IN_FRAC    = 12,  // input fraction bits
-    parameter FRAC       = 13,  // fraction bits of the gap
-    parameter PIPELINE   = 0    // 1 puts a register after each adder
+    parameter integer DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative
+    parameter integer IN_W       = 16,  // input bits
+    parameter integer IN_FRAC    = 12,  // input fraction bits
+    parameter integer FRAC       = 13,  // fraction bits of the gap
+    parameter integer PIPELINE   = 0    // 1 puts a register after each adder
 ) (
     input  wire            clk,
     input  wire            ce,

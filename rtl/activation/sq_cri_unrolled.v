@@ -6,12 +6,12 @@
 `default_nettype none
 
 module sq_cri_unrolled #(
-    parameter DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative
-    parameter IN_W       = 16,  // input bits
-    parameter IN_FRAC    = 12,  // input fraction bits
-    parameter OUT_FRAC   = 12,  // output bits
-    parameter Q          = 4,   // interpolation level, 1 to 4
-    parameter PIPELINE   = 0    // 1 puts a register after each adder
+    parameter integer DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative
+    parameter integer IN_W       = 16,  // input bits
+    parameter integer IN_FRAC    = 12,  // input fraction bits
+    parameter integer OUT_FRAC   = 12,  // output bits
+    parameter integer Q          = 4,   // interpolation level, 1 to 4
+    parameter integer PIPELINE   = 0    // 1 puts a register after each adder
 ) (
     input  wire                clk,
     input  wire                ce,

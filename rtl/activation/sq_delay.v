@@ -5,8 +5,8 @@
 `default_nettype none
 
 module sq_delay #(
-    parameter WIDTH  = 1,  // bits in a word
-    parameter CLOCKS = 1   // registers in a row, 0 or more
+    parameter integer WIDTH  = 1,  // bits in a word
+    parameter integer CLOCKS = 1   // registers in a row, 0 or more
 ) (
     input  wire             clk,
     input  wire             ce,

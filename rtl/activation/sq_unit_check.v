@@ -2,10 +2,11 @@
 `default_nettype none
 
 module sq_unit_check #(
-    parameter IN_W     = 16,  // input bits, 2 to 64
-    parameter IN_FRAC  = 12,  // input fraction bits, 0 to 64; may exceed IN_W
-    parameter OUT_FRAC = 12,  // output fraction bits, 1 to 30
-    parameter PIPELINE = 0    // 0 or 1
+    parameter integer IN_W     = 16,  // input bits, 2 to 64
+    parameter integer IN_FRAC  = 12,  // input fraction bits, 0 to 64; may exceed IN_W
+    parameter integer OUT_FRAC = 12,  // output fraction bits, 1 to 30
+    parameter integer PIPELINE = 0,   // 0 or 1
+    parameter integer PRECISE  = 0    // 1 for a precise unit, whose OUT_FRAC ends at 16
 ) ();
 
   generate
@@ -15,7 +16,9 @@ module sq_unit_check #(
     if (IN_FRAC < 0 || IN_FRAC > 64) begin : g_bad_in_frac
       sq_error_IN_FRAC_must_be_0_to_64 error ();
     end
-    if (OUT_FRAC < 1 || OUT_FRAC > 30) begin : g_bad_out_frac
+    if (PRECISE != 0 && (OUT_FRAC < 1 || OUT_FRAC > 16)) begin : g_bad_precise_out_frac
+      sq_error_OUT_FRAC_must_be_1_to_16 error ();
+    end else if (OUT_FRAC < 1 || OUT_FRAC > 30) begin : g_bad_out_frac
       sq_error_OUT_FRAC_must_be_1_to_30 error ();
     end
     if (PIPELINE < 0 || PIPELINE > 1) begin : g_bad_pipeline

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import SquashError
 from ..fixed import Format
-from . import clipped, cri, paper, truth
+from . import clipped, cri, paper, precise, truth
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,11 @@ class Function:
     monotonic: bool = True
     signed: bool = False
     has_q: bool = False
-    max_out_frac: int = 30
+    precise: bool = False  # Its twin also takes the input's width, which picks the method.
+
+    @property
+    def max_out_frac(self) -> int:
+        return 16 if self.precise else 30
 
 
 FUNCTIONS = {
@@ -32,6 +36,16 @@ FUNCTIONS = {
     ),
     "cri_tanh": Function(cri.tanh, paper.cri_tanh, np.tanh, 2, signed=True, has_q=True),
     "shift_tanh": Function(clipped.shift_tanh, paper.shift_tanh, np.tanh, 1, signed=True),
+    "sigmoid": Function(precise.sigmoid, truth.sigmoid, truth.sigmoid, 1, precise=True),
+    "sigmoid_derivative": Function(
+        precise.derivative,
+        truth.sigmoid_derivative,
+        truth.sigmoid_derivative,
+        1,
+        monotonic=False,
+        precise=True,
+    ),
+    "tanh": Function(precise.tanh, np.tanh, np.tanh, 1, signed=True, precise=True),
     "relu": Function(clipped.relu, truth.relu, truth.relu, 1),
 }
 
@@ -71,7 +85,9 @@ def twin(
     if codes.size and not source.min <= int(codes.min()) <= int(codes.max()) <= source.max:
         raise SquashError(f"sq_{function}: {in_width}-bit input codes run from {source.min} to {source.max}")
     flat = codes.astype(np.int64).ravel()
-    return unit.twin(flat, in_frac, out_frac, *[q] * unit.has_q).reshape(codes.shape)
+    return unit.twin(flat, *[in_width] * unit.precise, in_frac, out_frac, *[q] * unit.has_q).reshape(
+        codes.shape
+    )
 
 
 def algorithm(function: str, x: ArrayLike, q: int = 4) -> np.ndarray:

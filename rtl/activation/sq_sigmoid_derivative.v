@@ -1,0 +1,32 @@
+// The sigmoid's derivative, never more than one output step from the true value. It is 1/4 at x = 0.
+//
+// x: two's complement, IN_FRAC fraction bits. y: unsigned, OUT_FRAC bits, all of them fraction.
+// Latency: see sq_activation_latency. Rate: one sample a clock.
+`default_nettype none
+
+module sq_sigmoid_derivative #(
+    parameter integer IN_W     = 16,  // input bits, 2 to 64
+    parameter integer IN_FRAC  = 12,  // input fraction bits, 0 to 64
+    parameter integer OUT_FRAC = 12,  // output fraction bits, 1 to 16
+    parameter integer PIPELINE = 0    // 0 is combinational, 1 is pipelined
+) (
+    input  wire                clk,
+    input  wire                ce,
+    input  wire [    IN_W-1:0] x,
+    output wire [OUT_FRAC-1:0] y
+);
+
+  sq_unit_check #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE), .PRECISE(1))
+      check ();
+
+  sq_precise #(
+      .DERIVATIVE(1),
+      .IN_W      (IN_W),
+      .IN_FRAC   (IN_FRAC),
+      .OUT_FRAC  (OUT_FRAC),
+      .PIPELINE  (PIPELINE)
+  ) unit (.clk(clk), .ce(ce), .x(x), .y(y));
+
+endmodule
+
+`default_nettype wire

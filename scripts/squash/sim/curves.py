@@ -1,0 +1,74 @@
+"""Draws each unit's output, the true function and the error, as the CRI paper's figures 2 and 4 do."""
+
+import hashlib
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from squash_model import paths, units
+from squash_model.files import write_whole
+from squash_tb.units import Sweep
+
+TITLES = {
+    "cri_sigmoid": "CRI sigmoid (the paper's figure 2)",
+    "cri_derivative": "CRI derivative (the paper's figure 4)",
+    "cri_tanh": "CRI tanh",
+    "shift_tanh": "Shift tanh",
+    "precise": "Precise units",
+    "relu": "ReLU",
+}
+_COLUMNS = 512  # Each shows the range of the samples that fall in it.
+
+
+def draw_curves(sweeps: Sequence[Sweep], out: Path) -> dict[str, Path]:
+    """Write the pictures into `out`, and return each function's."""
+    files = {}
+    for name, title in TITLES.items():
+        panels = [s for s in sweeps if _picture(s.unit.function) == name]
+        if panels:
+            out.mkdir(parents=True, exist_ok=True)
+            write_whole(out / f"{name}.png", _cached(title, panels))
+            files |= {panel.unit.function: out / f"{name}.png" for panel in panels}
+    return files
+
+
+def _picture(function: str) -> str:
+    return "precise" if units.FUNCTIONS[function].precise else function
+
+
+def _cached(title: str, panels: list[Sweep]) -> bytes:
+    """Drawing takes longer than simulating, so a picture is kept for as long as the RTL's outputs stay the same."""
+    key = hashlib.sha256(Path(__file__).read_bytes() + repr([panel.unit for panel in panels]).encode())
+    for panel in panels:
+        key.update(panel.outputs.tobytes())
+    file = paths.cache_dir("curves") / f"{key.hexdigest()[:20]}.png"
+    if not file.exists():
+        write_whole(file, _draw(title, panels))
+    return file.read_bytes()
+
+
+def _draw(title: str, panels: list[Sweep]) -> bytes:
+    from matplotlib.figure import Figure
+
+    rows, columns = (2, 2) if len(panels) == 4 else (1, len(panels))
+    figure = Figure(figsize=(max(4.2 * columns, 6), 3 * rows + 0.7), layout="constrained")
+    figure.suptitle(title)
+    for axes, panel in zip(figure.subplots(rows, columns, squeeze=False).flat, panels, strict=True):
+        promise = units.FUNCTIONS[panel.unit.function]
+        gain = 1000 if promise.precise else 10
+        x, y, error = (values.reshape(_COLUMNS, -1) for values in (panel.x, panel.y, panel.error))
+        axes.plot(x[:, 0], (y - error)[:, 0], "--", color="black", linewidth=1, label="true", zorder=3)
+        axes.plot(x[:, 0], y[:, 0], color="tab:blue", label="RTL")
+        band = gain * error.min(1), gain * error.max(1)
+        axes.fill_between(
+            x[:, 0], *band, color="tab:red", linewidth=1, label=f"error \N{MULTIPLICATION SIGN} {gain}"
+        )
+        name = f"q = {panel.unit.q}" if promise.has_q else f"sq_{panel.unit.function}"
+        axes.set(title=f"{name}: max error {np.abs(error).max():.2e}", xlabel="x", xlim=(-8, 8))
+        axes.grid(alpha=0.3)
+        axes.legend(loc="upper left", fontsize="small")
+    picture = BytesIO()
+    figure.savefig(picture, format="png", dpi=90)
+    return picture.getvalue()

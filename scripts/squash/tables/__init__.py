@@ -1,0 +1,1 @@
+"""The search that writes the precise units' tables."""
