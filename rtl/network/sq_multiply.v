@@ -10,7 +10,7 @@ module sq_multiply #(
     input  wire                      ce,
     input  wire signed [    A_W-1:0] a,
     input  wire signed [    B_W-1:0] b,
-    output reg signed  [A_W+B_W-1:0] product
+    output wire signed [A_W+B_W-1:0] product
 );
   localparam integer ROWS = 4;  // added in the first clock; the second adds up the groups
   localparam integer GROUPS = (B_W + ROWS - 1) / ROWS;
@@ -18,11 +18,16 @@ module sq_multiply #(
   genvar g;
   generate
     if (USE_DSP != 0) begin : g_dsp
-      reg signed [A_W+B_W-1:0] early;
+      // Yosys 0.69's iCE40 mapping can give one register to two DSP blocks, and lose a product. So there is
+      // only one on each side, and the one after is kept.
+      reg signed [A_W-1:0] a_q;
+      reg signed [B_W-1:0] b_q;
+      (* keep *) reg signed [A_W+B_W-1:0] product_q;
+      assign product = product_q;
       always @(posedge clk)
         if (ce) begin
-          early   <= a * b;
-          product <= early;
+          {a_q, b_q} <= {a, b};
+          product_q <= a_q * b_q;
         end
     end else begin : g_luts
       for (g = 0; g < GROUPS; g = g + 1) begin : g_group
@@ -51,7 +56,9 @@ module sq_multiply #(
           assign total = {part_q + {{N{below[A_W+LOW-1]}}, below[A_W+LOW-1:LOW]}, below[LOW-1:0]};
         end
       end
-      always @(posedge clk) if (ce) product <= g_group[GROUPS-1].total;
+      reg [A_W+B_W-1:0] product_q;
+      always @(posedge clk) if (ce) product_q <= g_group[GROUPS-1].total;
+      assign product = product_q;
     end
   endgenerate
 endmodule

@@ -14,6 +14,7 @@ module sq_requantise #(
     parameter integer SHIFT        = 7,
     parameter integer OUT_W        = 8,   // bits a code out
     parameter integer OUT_SIGNED   = 1,   // 1: two's complement
+    parameter integer TIES_TO_EVEN = 0,   // 1: a result with no remainder, which was a tie, drops to even
     parameter integer USE_DSP      = 1,   // see sq_multiply
     parameter [OUT_W-1:0] LOW  = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0,  // the least code out
     parameter [OUT_W-1:0] HIGH = ~LOW,  // the greatest code out
@@ -87,7 +88,8 @@ module sq_requantise #(
       // First clip to the output's format, which needs no comparator, then to LOW and HIGH if they are inside it.
       wire negative = sum[SUM_W-1];
       wire [SUM_W-1:0] spill = (OUT_SIGNED != 0 && negative ? ~sum : sum) >> (SHIFT + OUT_W - OUT_SIGNED);
-      wire [OUT_W-1:0] wrapped = sum[SHIFT+:OUT_W];
+      wire tie = TIES_TO_EVEN != 0 && SHIFT != 0 && sum << (SUM_W - SHIFT) == 0;
+      wire [OUT_W-1:0] wrapped = sum[SHIFT+:OUT_W] & ~{{(OUT_W - 1) {1'b0}}, tie};
       wire signed [OUT_W:0] rank = {1'b0, wrapped ^ FLIP};
       wire below = spill != 0 ? negative : rank < $signed({1'b0, LOW ^ FLIP});
       wire above = spill != 0 || rank > $signed({1'b0, HIGH ^ FLIP});

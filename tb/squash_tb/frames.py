@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from squash_model import rtl
-from squash_model.network.stages import Map
-from squash_model.plan import Plan, top_files
-from squash_model.plan.block import Block
+from squash_model.network.stages import Map, Network
+from squash_model.plan import Plan, cnn3, top_files
+from squash_model.plan.block import Block, divisors
+from squash_model.plan.glue import FrameOut
 from squash_model.plan.top import DEFAULT_TOP
 
 from . import harness
@@ -39,6 +40,14 @@ class Datapath:
     def of_block(cls, block: Block) -> "Datapath":
         """One bare module."""
         return cls.of_blocks(Dut(block.module, block.parameters()), block)
+
+    @classmethod
+    def of_cnn3(cls, head: Network, leaves: str = "portable") -> "Datapath":
+        """sq_cnn3, for the first part of `cnn3.split`."""
+        source, result = head.input, head.maps[-1]
+        last = FrameOut(result, next(n for n in divisors(result.channels) if result.channels <= 64 * n))
+        buses = Bus(source.format, source.channels), Bus(last.result.format, last.lanes, head.output_scale)
+        return cls(Dut("sq_cnn3", cnn3.parameters(head, leaves)), source, result, *buses, 4 * source.pixels)
 
     @classmethod
     def of_blocks(cls, dut: Dut, *blocks: Block) -> "Datapath":

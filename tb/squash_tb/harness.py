@@ -74,7 +74,8 @@ class Result:
     @property
     def clocks_per_frame(self) -> float:
         """The sustained rate: the mean time between the ends of the later frames. Needs two frames."""
-        later = self.frame_ends[(len(self.frame_ends) - 1) // 2 :]
+        ends = self.frame_ends[:-1] if len(self.frame_ends) > 3 else self.frame_ends  # The last has no rival.
+        later = ends[(len(ends) - 1) // 2 :]
         return float(np.diff(later).mean())
 
 
@@ -102,12 +103,14 @@ def stream(
     patience: int = 2000,
     drain: int = 100,
     reset_at: int = 0,
+    variation: int = 0,
 ) -> Result:
     """Play `codes`, `source.lanes` a beat, and collect `out_beats` beats: by default, as many as went in.
 
     tlast is `last`, or else ends every `in_frame` beats. The run fails if nothing moves for `patience`
     clocks, on X, on a broken handshake, or if a further beat comes within `drain` clocks of the end.
-    With `reset_at`, a reset cuts in at that clock and the run starts over.
+    With `reset_at`, a reset cuts in at that clock and the run starts over. Each `variation` of a seed
+    stalls differently.
     """
     words = source.pack(codes)
     beats = len(words)
@@ -124,7 +127,12 @@ def stream(
         "out_beats": out_beats,
         "mark_every": out_frame or out_beats,
     }
-    settings |= {"patience": patience, "drain": drain, "reset_at": reset_at, "stall_seed": options.seed}
+    settings |= {
+        "patience": patience,
+        "drain": drain,
+        "reset_at": reset_at,
+        "stall_seed": options.seed + (variation << 31),
+    }
     settings["waits"] = int(stalls.waits)
     chances = {"idle": stalls.idle, "busy": stalls.busy, "hold": 1 - 1 / stalls.spell}
     settings |= {name: min(round(256 * chance), 255) for name, chance in chances.items()}

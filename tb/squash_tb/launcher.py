@@ -109,8 +109,8 @@ def _compile(dut: Dut, options: Options, folder: Path) -> None:
     for step in steps:
         status, log = _execute(step, folder, variables)
         if status or re.search(r"warning: parameter \w+ not found", log):
-            if illegal := re.search(r"sq_error_(\w+)", log):
-                raise SimulationError(f"{options.label or dut.module}: illegal parameter: {illegal[1]}")
+            if illegal := "; ".join(dict.fromkeys(re.findall(r"sq_error_(\w+)(?![\w.])", log))):
+                raise SimulationError(f"{options.label or dut.module}: illegal parameter: {illegal}")
             errors = [line for line in log.splitlines() if re.search(r"error|not found", line, re.I)]
             shown = "\n".join(line[:300] for line in (errors or log.splitlines())[:12])
             raise SimulationError(f"{options.label or dut.module} does not build in {folder}:\n{shown}")
@@ -166,7 +166,7 @@ def _commands(
     runner.set_env()
     variables |= {name: value for name, value in runner.env.items() if value != os.environ.get(name)}
     variables["PATH"] = search_path
-    for name in ("COCOTB_TEST_FILTER", "COCOTB_TESTCASE", "PYTEST_ADDOPTS", "MAKEFLAGS"):
+    for name in ("COCOTB_TEST_FILTER", "COCOTB_TESTCASE", "MAKEFLAGS", "PYTHONDONTWRITEBYTECODE"):
         variables.pop(name, None)
     variables |= {"COCOTB_ANSI_OUTPUT": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     variables |= {"COCOTB_REWRITE_ASSERTION_FILES": f"{bench.rpartition('.')[2]}.py"}

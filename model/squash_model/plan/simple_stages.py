@@ -163,6 +163,7 @@ class RequantiseBlock(StageBlock[Requantise]):
             "MULTIPLIER_W": multiplier,
             "OFFSET_W": offset,
             "SHIFT": stage.shift,
+            "TIES_TO_EVEN": int(stage.ties_to_even),
             "OUT_W": out.width,
             "OUT_SIGNED": int(out.signed),
             "USE_DSP": int(self.dsps != 0),

@@ -1,0 +1,117 @@
+"""The parameters of sq_cnn3 for a network of its shape.
+
+`python -m squash_model.plan.cnn3` writes the module's default weights again.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import paths, rtl
+from ..engine import constant_engine
+from ..errors import SquashError
+from ..fixed import PIXEL
+from ..network.stages import Activation, Conv, Map, Network, Pool, Requantise, Stage, Window
+from .simple_stages import RequantiseBlock
+
+CONV_WINDOW = Window((5, 5), pads=(2, 2, 2, 2))
+POOL_WINDOW = Window((2, 2), stride=(2, 2))
+EXAMPLE_FILE = paths.RTL / "network" / "sq_cnn3_example.vh"
+_SHAPE = "sq_cnn3 is three layers of a 5x5 convolution padded by 2, one activation, and a 2x2 max pool"
+
+
+def split(network: Network) -> tuple[Network, Network]:
+    """The three layers that sq_cnn3 computes, as four stages each, and whatever follows them."""
+    stages, head = list(network.stages), []
+    for _ in range(3):
+        match stages:
+            case [Conv(window=w) as conv, Pool(kind="max", window=p) as pool, Requantise() as scale, *stages] if (
+                w, p) == (CONV_WINDOW, POOL_WINDOW):  # fmt: skip
+                pass
+            case _:
+                raise SquashError(
+                    f"{_SHAPE}; layer {len(head) // 4 + 1} is not. `squash compile` takes other shapes"
+                )
+        if stages and isinstance(stages[0], Activation):
+            head += [conv, pool, scale, stages.pop(0)]
+        else:  # A ReLU that was folded into the requantiser is a unit of its own here.
+            bits = scale.high.bit_length()
+            signed = replace(scale, low=-1 << bits) if scale.low == 0 else scale
+            head += [
+                conv,
+                pool,
+                signed,
+                Activation(scale.name, "relu" if scale.low == 0 else "none", bits, bits),
+            ]
+    first = Network(network.input, tuple(head), 2.0 ** -head[-1].out_frac)
+    return first, replace(network, input=first.maps[-1], stages=tuple(stages))
+
+
+def parameters(head: Network, leaves: str = "portable") -> dict[str, rtl.Parameter]:
+    """Every parameter of sq_cnn3, for the first part of `split`."""
+    if head.input.format.signed:
+        raise SquashError("sq_cnn3 takes unsigned pixels")
+    source = head.input
+    found: dict[str, rtl.Parameter] = {"ROWS": source.rows, "COLUMNS": source.columns}
+    found |= {"CHANNELS_0": source.channels, "IN_W": source.format.width, "FAMILY": leaves}
+    for layer in range(3):
+        conv, _, scale, unit = head.stages[4 * layer : 4 * layer + 4]
+        source, _, pooled, scaled = head.maps[4 * layer : 4 * layer + 4]
+        assert isinstance(conv, Conv) and isinstance(scale, Requantise) and isinstance(unit, Activation)
+        shared: dict[str, rtl.Parameter] = {"FUNCTION": unit.function, "ACTIVATION_W": scaled.format.width}
+        shared |= {"ACTIVATION_FRAC": unit.in_frac, "OUT_FRAC": unit.out_frac, "Q": unit.q}
+        whole_range = (scale.low, scale.high) == (scaled.format.min, scaled.format.max)
+        if (
+            unit.function == "none"
+            or not whole_range
+            or any(found.setdefault(k, v) != v for k, v in shared.items())
+        ):
+            raise SquashError(f"{_SHAPE}; the activation of layer {layer + 1} does not fit that")
+        own = {**constant_engine(conv, source, 4**layer, leaves).parameters}
+        own |= RequantiseBlock(pooled, 1, scale, None).parameters()
+        names = "CHANNELS DIGIT_W SUM_W PAD_VALUE MULTIPLIER_W OFFSET_W SHIFT TIES_TO_EVEN MULTIPLIERS OFFSETS SCHEDULE"
+        found |= {f"{name}_{layer + 1}": own[name] for name in names.split()}
+    return found
+
+
+def narrowed(head: Network, channels: tuple[int, int, int]) -> Network:
+    """The first few channels of each layer: the same RTL at a size for quick runs. It classifies nothing."""
+    stages: list[Stage] = []
+    for number, stage in enumerate(head.stages):
+        inputs, outputs = (head.input.channels, *channels)[number // 4], channels[number // 4]
+        if isinstance(stage, Conv):
+            stage = replace(
+                stage, weights=stage.weights[:outputs, ..., :inputs], pad_value=stage.pad_value[:inputs]
+            )
+        elif isinstance(stage, Requantise):
+            stage = replace(stage, multiplier=stage.multiplier[:outputs], offset=stage.offset[:outputs])
+        stages.append(stage)
+    return replace(head, stages=tuple(stages))
+
+
+def example() -> Network:
+    """The toy that sq_cnn3's default parameters compute: three edge filters."""
+    weights = np.zeros((1, 5, 5, 1), np.int64)
+    weights[0, 1:4, 1:4, 0] = [[0, -1, 0], [-1, 3, -2], [0, 1, 0]]
+    stages: list[Stage] = []
+    for shift in (5, 2, 2):
+        scale = Requantise("scale", np.array([3]), np.array([1 << shift - 1]), shift, -128, 127)
+        stages += [
+            Conv("conv", weights, CONV_WINDOW, np.zeros(1, np.int64)),
+            Pool("pool", "max", POOL_WINDOW),
+        ]
+        stages += [scale, Activation("tanh", "shift_tanh", 5, 3)]
+    return Network(Map(8, 8, 1, PIXEL), tuple(stages))
+
+
+def _example_text() -> str:
+    found = parameters(example())
+    lines = ["// The default weights of sq_cnn3 and sq_layer. Written by `python -m squash_model.plan.cnn3`."]
+    lines += ["`ifndef SQ_EXAMPLE_SUM_W_1"]
+    for name in (f"{kind}_{layer}" for layer in (1, 2, 3) for kind in ("SUM_W", "SCHEDULE")):
+        lines.append(f"`define SQ_EXAMPLE_{name} " + rtl.literal(found[name]).replace("\n", " \\\n  "))
+    return "\n".join([*lines, "`endif", ""])
+
+
+if __name__ == "__main__":
+    EXAMPLE_FILE.write_text(_example_text())

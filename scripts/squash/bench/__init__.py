@@ -1,0 +1,1 @@
+"""One module for each benchmark. Its `run(out)` prints a table and returns the figures."""

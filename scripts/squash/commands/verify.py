@@ -1,0 +1,37 @@
+"""Check a design's RTL against its model, and both against the float network."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from .. import image_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("design", type=Path, metavar="DIR", help="a folder from squash compile")
+    parser.add_argument("--images", required=True, help=image_options.IMAGES_HELP)
+    image_options.add_simulation(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    parser.add_argument("-o", "--out", type=Path, default=Path("build/verify"), help="the folder for results")
+
+
+def run(args: argparse.Namespace) -> int:
+    from squash_model.files import write_whole
+
+    from ..running import verify
+    from ..scores import summary_table
+
+    names = ("fit", "first", "limit", "seed", "waves", "out", "cluster")
+    settings = {name: getattr(args, name) for name in names}
+    result = verify(args.design, args.images, args.labels, simulator=args.sim, **settings)
+    text = json.dumps(result, indent=1)
+    write_whole(args.out / "verify.json", f"{text}\n".encode())
+    if args.json:
+        print(text)
+    else:
+        print("\n".join([summary_table(result), *result["notes"], f"Report: {args.out / 'report.html'}"]))
+        print("PASS" if result["passed"] else "FAIL")
+    if result["failure"]:
+        print(f"error: {result['failure']}", file=sys.stderr)
+    return 0 if result["passed"] else 1

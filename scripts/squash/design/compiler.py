@@ -1,0 +1,138 @@
+"""From an ONNX file to a design's folder."""
+
+import io
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from squash_model import devices, rtl
+from squash_model.engine.constant import FAMILIES as LEAVES
+from squash_model.errors import SquashError
+from squash_model.images import open_images
+from squash_model.network import store
+from squash_model.onnx_import import FloatModel, load_model
+from squash_model.plan import Fabric, Plan, fit_device, plan, top_files
+from squash_model.plan.simple_stages import StageBlock
+from squash_model.plan.top import DEFAULT_TOP, check_name, instance_name
+from squash_model.quantise import Quantised, calibration_size, quantise
+
+from . import documents, folder
+from .stored import MODEL_FILE, NETWORK_FILE, Design
+
+
+def compile_model(
+    model: Path | str,
+    out: Path | str,
+    calibrate: Path | str | np.ndarray | None = None,
+    *,
+    bits: int | None = None,
+    clocks_per_frame: int | None = None,
+    device: str | None = None,
+    scale: float = 1,
+    mean: float | Sequence[float] = 0,
+    std: float | Sequence[float] = 1,
+    activation: str | None = None,
+    fit: str = "resize",
+    top: str = DEFAULT_TOP,
+    leaves: str = "portable",
+) -> Design:
+    """Quantise and plan an ONNX model, and write a design that stands alone into the folder `out`."""
+    out, part = Path(out), devices.device(device) if device else None
+    check_name(top)
+    if leaves not in LEAVES or (part and leaves not in ("portable", part.family.name)):
+        raise SquashError(f"leaves must be {' or '.join(LEAVES)}, and suit the device, not {leaves!r}")
+    folder.check_target(out)
+
+    float_model = load_model(model)
+    batches, notes = _calibration(float_model, calibrate, fit)
+    quantised = quantise(
+        float_model, batches, bits=bits, scale=scale, mean=mean, std=std, activation=activation
+    )
+    network = quantised.network
+    planned = (
+        fit_device(network, part, clocks_per_frame, leaves)
+        if part
+        else plan(network, clocks_per_frame, leaves=leaves)
+    )
+
+    manifest = {
+        "format": folder.FORMAT,
+        "format_version": folder.FORMAT_VERSION,
+        "top": top,
+        "leaves": leaves,
+        "device": part.name if part else None,
+        "classes": float_model.classes,
+        "notes": notes + quantised.notes,
+        **_describe(planned, quantised, float_model, part.family if part else devices.XC7),
+    }
+    generated = top_files(planned, top)
+    texts = {
+        source.name: source.read_text() for source in rtl.sources(used_by=generated.values())
+    } | generated
+    texts |= documents.file_lists(top, list(texts)) | {"report.md": documents.report(manifest)}
+    stored = io.BytesIO()
+    store.save(network, stored)
+    files = {name: text.encode() for name, text in texts.items()}
+    files |= {NETWORK_FILE: stored.getvalue(), MODEL_FILE: float_model.to_bytes()}
+    manifest["files"] = {name: folder.fingerprint(content) for name, content in files.items()}
+    files[folder.MANIFEST] = (json.dumps(manifest, indent=1) + "\n").encode()
+
+    kept = folder.install(out, files)
+    design = Design.open(out)
+    design.manifest["notes"] += kept
+    return design
+
+
+def _calibration(
+    model: FloatModel, source: Path | str | np.ndarray | None, fit: str
+) -> tuple[Iterable[np.ndarray] | None, list[str]]:
+    if source is None:
+        return None, []
+    images = open_images(source, model.input_shape, fit, layout=model.input_layout, split="train")
+    if images.take([0]).dtype.kind != "f":  # All floats are read, because the input's range comes from them.
+        images = images.subset(images.spread(calibration_size(model)))
+    return images.batches(min(calibration_size(model), 256)), [f"Calibration: {images.note}."] * bool(
+        images.note
+    )
+
+
+def _describe(
+    planned: Plan, quantised: Quantised, model: FloatModel, family: devices.Family
+) -> dict[str, Any]:
+    network, last = quantised.network, planned.blocks[-1]
+    sizes = ("rows", "columns", "channels")
+    return {
+        "clocks_per_frame": planned.clocks_per_frame,
+        "input": {**dict(zip(sizes, network.input.shape, strict=True)), "layout": asdict(model.input_layout)},
+        "output": {
+            **dict(zip(sizes, last.result.shape, strict=True)),
+            "lanes": last.lanes,
+            "lane_bits": last.result.format.width,
+            "scale": float(network.output_scale),
+            "offset": float(network.output_offset),
+        },
+        "estimate": {
+            name: {
+                "with_dsp": planned.cost(Fabric(each)).rounded(),
+                "without_dsp": planned.cost(Fabric(each, dsp=False)).rounded(),
+            }
+            for name, each in devices.FAMILIES.items()
+        },
+        "blocks_family": family.name,
+        "blocks": [
+            {
+                "instance": instance_name(index, block),
+                "stage": block.stage.name if isinstance(block, StageBlock) else "",
+                "role": block.role,
+                "lanes": block.lanes,
+                "clocks": block.clocks,
+                **block.cost(Fabric(family)).rounded(),
+            }
+            for index, block in enumerate(planned.blocks)
+        ],
+        "quantisation": quantised.to_json(),
+    }

@@ -1,0 +1,82 @@
+"""The files of a design that people and build tools read."""
+
+import re
+from typing import Any
+
+from tabulate import tabulate
+
+
+def file_lists(top: str, names: list[str]) -> dict[str, str]:
+    """files.f and a FuseSoC core, for the Verilog files `names`."""
+    entries = "".join(
+        f"      - {name}{': {is_include_file: true}' * name.endswith('.vh')}\n" for name in names
+    )
+    core = f"""\
+CAPI=2:
+name: "squash:design:{top}:0"
+description: A network compiled by squash
+
+filesets:
+  rtl:
+    file_type: verilogSource-2005
+    files:
+{entries}
+targets:
+  default:
+    filesets: [rtl]
+    toplevel: "{top}"
+  lint:
+    filesets: [rtl]
+    toplevel: "{top}"
+    flow: lint
+    flow_options: {{tool: verilator, verilator_options: [-Wall]}}
+"""
+    return {"files.f": "".join(f"{name}\n" for name in names if name.endswith(".v")), f"{top}.core": core}
+
+
+def _text(value: Any) -> Any:
+    """A name from the model, with nothing left in it that Markdown or a terminal would act on."""
+    return re.sub(r"[^\w ./:+=,;%()'-]", "?", value) if isinstance(value, str) else value
+
+
+def _table(rows: list[dict[str, Any]]) -> str:
+    cells = [{key.replace("_", " "): _text(value) for key, value in row.items()} for row in rows]
+    return tabulate(cells, "keys", "github", missingval="-", intfmt=",", floatfmt=".3g")
+
+
+def report(manifest: dict[str, Any]) -> str:
+    source, result, coding = manifest["input"], manifest["output"], manifest["quantisation"]["input"]
+    estimates = [
+        {"family": family, "DSP blocks": use.removesuffix("_dsp"), **cost}
+        for family, uses in manifest["estimate"].items()
+        for use, cost in uses.items()
+        if not manifest["device"] or family == manifest["blocks_family"]
+    ]
+    steps, origins = (", ".join(f"{value:.6g}" for value in coding[name]) for name in ("step", "origin"))
+    notes = "".join(f"- {_text(note)}\n" for note in manifest["notes"])
+    return f"""\
+# `{manifest["top"]}`
+
+- A frame takes {manifest["clocks_per_frame"]:,} clocks{f", planned for {manifest['device']}" if manifest["device"] else ""}.
+- In: {source["rows"]} x {source["columns"]} pixels, one a beat, {source["channels"]} byte(s) each. To the network \
+a byte means byte x ({steps}) + ({origins}).
+- Out: {result["rows"]} x {result["columns"]} x {result["channels"]} codes, {result["lanes"]} a beat, \
+{result["lane_bits"]} bits each. A code means code x {result["scale"]:.6g} + {result["offset"]:.6g}.
+{notes}
+## Layers
+
+Errors are RMS, relative to the float network's values on the calibration images. `weight error` is the
+layer's own; `error` includes the layers before it. `saturation` is the share of values out of range.
+
+{_table(manifest["quantisation"]["layers"])}
+
+## Plan
+
+Area is an estimate for {manifest["blocks_family"]} with DSP blocks; `squash synth` measures it.
+
+{_table(manifest["blocks"])}
+
+## Estimated area
+
+{_table(estimates)}
+"""

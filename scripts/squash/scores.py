@@ -1,0 +1,114 @@
+"""Running totals of how a network's RTL compares with its model and with floating point."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from tabulate import tabulate
+
+from squash_model.images import Images
+from squash_model.network.evaluate import trace
+from squash_model.network.stages import Conv, Network
+from squash_tb.checker import first_mismatch
+
+from .batches import Batch
+from .report import Result
+
+SHOWN_IMAGES = 8
+_FIGURES = {
+    "frames": ("Frames", "{:,}"),
+    "mismatches": ("Values that differ from the model", "{:,}"),
+    "max_error": ("Max error against float", "{:.3g}"),
+    "mean_error": ("Average error against float", "{:.3g}"),
+    "agreement": ("Same class as float", "{:.2%}"),
+    "top1": ("Top-1", "{:.2%}"),
+    "float_top1": ("Top-1 in float", "{:.2%}"),
+    "clocks_per_frame": ("Clocks a frame", "{:,.0f}"),
+    "planned_clocks_per_frame": ("Clocks a frame, as planned", "{:,}"),
+}
+
+
+@dataclass
+class Scores:
+    frames: int = 0
+    values: int = 0
+    mismatches: int = 0
+    failure: str | None = None  # the first mismatch, with its replay
+    max_error: float = 0.0
+    total_error: float = 0.0
+    classes: dict[str, list[np.ndarray]] = field(default_factory=lambda: {"rtl": [], "float": []})
+
+    def compare(self, batch: Batch, expected: np.ndarray) -> None:
+        """The RTL against the bit-exact model."""
+        self.frames += len(expected)
+        self.mismatches += int((batch.codes != expected).sum())
+        if mismatch := not self.failure and first_mismatch(expected, batch.codes, first=batch.first):
+            self.failure = batch.options.explain(f"{mismatch} (the index is image, row, column, channel)")
+
+    def measure(self, values: np.ndarray, truth: np.ndarray) -> None:
+        """The RTL against floating point."""
+        error = np.abs(values.astype(np.float64) - truth)
+        self.values += error.size
+        self.max_error = max(self.max_error, float(error.max()))
+        self.total_error += float(error.sum())
+
+    def classify(self, rtl: np.ndarray, truth: np.ndarray) -> None:
+        for name, outputs in (("rtl", rtl), ("float", truth)):
+            self.classes[name].append(outputs.reshape(len(outputs), -1).argmax(1))
+
+    def predicted(self, by: str = "rtl") -> np.ndarray | None:
+        return np.concatenate(self.classes[by]) if self.classes[by] else None
+
+    def summary(self, labels: np.ndarray | None) -> dict[str, Any]:
+        figures: dict[str, Any] = {"frames": self.frames, "mismatches": self.mismatches}
+        figures |= {"max_error": self.max_error, "mean_error": self.total_error / self.values}
+        rtl, truth = self.predicted(), self.predicted("float")
+        if rtl is not None:
+            figures["agreement"] = float(np.mean(rtl == truth))
+            if labels is not None:
+                figures |= {
+                    "top1": float(np.mean(rtl == labels)),
+                    "float_top1": float(np.mean(truth == labels)),
+                }
+        return figures
+
+    def named(self, classes: list[str] | None, count: int) -> list[str]:
+        """The predicted classes of the first images."""
+        predicted = self.predicted()
+        numbers = [] if predicted is None else predicted[:count]
+        return [classes[n] if classes and n < len(classes) else str(n) for n in numbers]
+
+    def illustrate(
+        self, report: Result, network: Network, images: Images, codes: np.ndarray, classes: list[str] | None
+    ) -> None:
+        """Add the feature maps for the first images, whose input is `codes`, and the confusion matrix."""
+        outputs = trace(network, codes)
+        starts = [number for number, stage in enumerate(network.stages) if isinstance(stage, Conv)]
+        ends = [*starts[1:], len(outputs)]
+        layers = {
+            network.stages[start].name: outputs[end - 1] for start, end in zip(starts, ends, strict=False)
+        }
+        captions = self.named(classes, len(codes)) or [""] * len(codes)
+        report["frames"] = [
+            {
+                "name": images.names[n],
+                "pixels": codes[n],
+                "maps": {k: v[n] for k, v in layers.items()},
+                "caption": caption,
+            }
+            for n, caption in enumerate(captions)
+        ]
+        if images.labels is not None and (predicted := self.predicted()) is not None:
+            report["confusion"] = {"labels": images.labels, "predicted": predicted, "classes": classes}
+
+
+def summary_rows(figures: dict[str, Any]) -> list[dict[str, str]]:
+    return [
+        {"figure": label, "value": form.format(figures[key])}
+        for key, (label, form) in _FIGURES.items()
+        if key in figures
+    ]
+
+
+def summary_table(figures: dict[str, Any]) -> str:
+    return tabulate([row.values() for row in summary_rows(figures)], disable_numparse=True)

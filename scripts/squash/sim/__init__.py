@@ -1,0 +1,1 @@
+"""`squash sim`: the units and the three-layer datapath, simulated and scored."""

@@ -1,0 +1,110 @@
+"""Runs what `squash sim` was asked for, and writes the table, the JSON and the report."""
+
+import argparse
+import json
+import shlex
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from squash_model import paths
+from squash_model.errors import SquashError
+from squash_model.files import write_whole
+from squash_tb import tools
+from squash_tb.launcher import PROGRAMS
+from squash_tb.options import Options
+
+from ..report import Result, write_report
+from ..scores import summary_rows, summary_table
+from ..signoff import measured
+from .datapath import Job, simulate_datapath
+from .units import NAMES, report_sections, simulate_units, unit_table
+
+DATAPATH = "cnn3"
+_PRINTED_CLASSES = 12
+
+
+def simulate(args: argparse.Namespace) -> int:
+    """0 if every output equals the model's."""
+    unit = args.unit and args.unit.removeprefix("sq_")
+    if unit and unit not in (*NAMES, DATAPATH):
+        raise SquashError(f"unknown unit {args.unit!r}: choose from {', '.join([*NAMES, DATAPATH])}")
+    if unit in NAMES and args.images:
+        raise SquashError(f"{unit} takes no images: they are for {DATAPATH}")
+    options = Options(args.sim, args.waves, seed=args.seed, out=args.out)
+    small = (args.size or ("small" if args.sim == "icarus" else "full")) == "small"
+    model, images = args.model or paths.EXAMPLES / "cifar10.onnx", args.images or paths.EXAMPLES / "photos"
+    job = (
+        None
+        if unit in NAMES
+        else Job.open(model, images, args.labels, args.fit, args.first, args.limit, small)
+    )
+    facts = {"simulator": args.sim, "version": tools.version(PROGRAMS[args.sim]), "seed": args.seed}
+    for earlier in ("results.json", "report.html"):  # An old pass must not outlive a run that breaks.
+        (args.out / earlier).unlink(missing_ok=True)
+
+    report: Result = {"title": "squash sim", "checks": [], "facts": facts, **measured.sections()}
+    with ThreadPoolExecutor(1) as background:  # The units run while the datapath builds.
+        names, for_units = [unit] if unit else None, replace(options, replay=_replay(args, unit="{unit}"))
+        pending = background.submit(simulate_units, names, for_units, args.out) if unit != DATAPATH else None
+        replay = _replay(
+            args, unit=DATAPATH, size="small" if small else "full", first="{first}", limit="{limit}"
+        )
+        datapath = job and simulate_datapath(job, replace(options, replay=replay), report, args.cluster)
+        units = pending.result() if pending else []
+
+    named = [(row["unit"], row) for row in units] + [(DATAPATH, datapath)] * bool(datapath)
+    failures = [f"{name}: {row['failure']}" for name, row in named if row["mismatches"]]
+    notes = _notes(job) if job else []
+    result = {"passed": not failures, **facts, "units": units, "datapath": datapath, "notes": notes}
+    write_whole(args.out / "results.json", (json.dumps(result, indent=1) + "\n").encode())
+
+    report["checks"] = [
+        {"name": f"{name} equals its model", "passed": not row["mismatches"], "detail": row["failure"] or ""}
+        for name, row in named
+    ]
+    report["notes"] = notes
+    sections = report_sections(units, args.out)
+    report["curves"], report["tables"] = sections["curves"], sections["tables"]
+    if datapath:
+        report["tables"] = [*sections["tables"], {"title": "sq_cnn3", "rows": summary_rows(datapath)}]
+    write_report(report, args.out / "report.html")
+
+    tables = [unit_table(units)] * bool(units) + ([_datapath_table(datapath)] if datapath else [])
+    print("\n\n".join(tables), *notes, sep="\n")
+    print(
+        f"\n{'FAIL' if failures else 'PASS'} on {args.sim}, seed {args.seed}. Results: {args.out / 'report.html'}"
+    )
+    for failure in failures:
+        print(f"error: {failure}", file=sys.stderr)
+    return int(bool(failures))
+
+
+def _replay(args: argparse.Namespace, **settings: str) -> str:
+    """The command for one part of this run, with waves."""
+    given = {"sim": args.sim, "seed": args.seed}
+    if settings["unit"] == DATAPATH:
+        given |= {name: getattr(args, name) for name in ("images", "model", "fit") if getattr(args, name)}
+    words = {name: shlex.quote(str(value)) for name, value in given.items()} | settings
+    if Path.cwd().resolve() == paths.CHECKOUT:
+        return " ".join(
+            ["make sim", *(f"{name.upper()}={value}" for name, value in words.items()), "WAVES=1"]
+        )
+    return " ".join(["squash sim", *(f"--{name} {value}" for name, value in words.items()), "--waves"])
+
+
+def _notes(job: Job) -> list[str]:
+    notes = [f"Images: {job.images.note}."] * bool(job.images.note)
+    small = "This is the network's first few channels, which classify nothing. The full size is the default on Verilator."
+    return notes + [small] * (job.tail is None)
+
+
+def _datapath_table(datapath: dict[str, Any]) -> str:
+    lines = [f"sq_cnn3 on {datapath['shape']} images, channels {', '.join(map(str, datapath['channels']))}"]
+    lines.append(summary_table(datapath))
+    lines += [
+        f"{ascii(row['image'])[1:-1]}: {row['class']}" for row in datapath["predictions"][:_PRINTED_CLASSES]
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from squash.synthesis import area
+from squash_model import devices, paths
+from squash_model.errors import SquashError
+from squash_model.network.random import random_network
+from squash_model.onnx_import import load_model
+from squash_model.plan import Fabric, fit_device, plan
+from squash_model.quantise import quantise
+from squash_tb.frames import Datapath
+
+
+def example(name):
+    return quantise(load_model(paths.EXAMPLES / f"{name}.onnx"), None).network
+
+
+def engines(design):
+    return [block.role.split()[0] for block in design.blocks if block.module.startswith("sq_conv")]
+
+
+def test_engines_match_each_layers_rate():
+    network = example("cifar10")
+    assert engines(plan(network, 1024)) == ["parallel", "serial", "serial", "folded"]
+    assert set(engines(plan(network))) == {"folded"}
+
+
+def test_more_clocks_buy_less_logic():
+    network, fabric = example("cifar10"), Fabric(devices.XC7, dsp=False)
+    designs = {clocks: plan(network, clocks) for clocks in (1024, 8192, 100_000, 2_000_000)}
+    assert all(design.clocks_per_frame <= clocks for clocks, design in designs.items())
+    luts = [design.cost(fabric).luts for design in designs.values()]
+    assert luts == sorted(luts, reverse=True) and luts[0] > 10 * luts[-1]
+
+
+@pytest.mark.parametrize("name", ["up5k", "lfe5u-25f", "xc7a35t"])
+def test_a_device_plan_stays_within_the_device(name):
+    part = devices.device(name)
+    cost = fit_device(
+        random_network(np.random.default_rng(3), layers=3, max_size=24, max_channels=16), part
+    ).cost(Fabric(part.family))
+    assert cost.luts < part.luts and cost.block_rams <= part.block_rams and cost.dsps <= part.dsps
+
+
+def test_what_does_not_fit_says_what_would():
+    with pytest.raises(SquashError, match=r"does not fit hx1k.*block RAMs.*--device \S+ would fit"):
+        fit_device(example("cifar10"), devices.device("hx1k"))
+    with pytest.raises(SquashError, match=r"--clocks-per-frame (\d+) would fit") as caught:
+        fit_device(example("cifar10"), devices.device("lfe5u-25f"), 1024)
+    clocks = int(str(caught.value).split("--clocks-per-frame ")[1].split()[0])
+    assert fit_device(example("cifar10"), devices.device("lfe5u-25f"), clocks).clocks_per_frame <= clocks
+
+
+@pytest.mark.parametrize(
+    ("family", "dsp"), [("ice40", True), ("ecp5", True), ("xc7", False), ("cyclonev", False)]
+)
+def test_the_estimate_is_within_a_fifth_of_synthesis(family, dsp):
+    design = plan(example("lenet5"), 60_000)
+    measured = area(Datapath.of_plan(design).dut, family, block_ram=True, dsp=dsp)
+    assert design.cost(Fabric(devices.family(family), dsp)).luts == pytest.approx(measured.luts, rel=0.2)
