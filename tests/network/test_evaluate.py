@@ -34,7 +34,9 @@ def plain_cell(stage, frame, row, column, channel):
 
     if isinstance(stage, Requantise):
         value = frame[row, column, channel] * int(stage.multiplier[channel]) + int(stage.offset[channel])
-        return min(max(value // 2**stage.shift, stage.low), stage.high)
+        quotient = Fraction(value, 2**stage.shift)
+        code = round(quotient - Fraction(1, 2)) if stage.ties_to_even else math.floor(quotient)
+        return min(max(code, stage.low), stage.high)
     if isinstance(stage, Pad):
         value = cell(row - stage.pads[0], column - stage.pads[1], channel)
         return stage.value[channel] if value is None else value
@@ -109,6 +111,13 @@ def test_requantise_floors_and_saturates_with_the_right_sign():
     codes = np.array([-32768, -18, -17, -3, -2, -1, 0, 1, 14, 15, 32767]).reshape(-1, 1, 1, 1)
     result = evaluate(Network(Map(1, 1, 1, Format(16, True)), (halve,)), codes)
     assert result.ravel().tolist() == [-8, -8, -8, -1, -1, 0, 0, 1, 7, 7, 7]
+
+
+def test_requantise_can_round_ties_to_even():
+    quarter = Requantise("r", np.array([1]), np.array([2]), 2, -7, 7, ties_to_even=True)
+    codes = np.arange(-40, 40).reshape(-1, 1, 1, 1)
+    result = evaluate(Network(Map(1, 1, 1, Format(8, True)), (quarter,)), codes)
+    assert (result == np.rint(codes / 4).clip(-7, 7)).all()
 
 
 @pytest.mark.parametrize(("width", "signed"), list(itertools.product([8, 16, 24], [False, True])))

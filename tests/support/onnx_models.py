@@ -27,7 +27,9 @@ class Net:
     def node(self, op, *inputs, **attributes):
         """Add a node on tensors' names and constants, and return its output's name."""
         output = f"t{len(self.nodes)}"
-        self.nodes.append(helper.make_node(op, [self.constant(each) for each in inputs], [output], **attributes))
+        self.nodes.append(
+            helper.make_node(op, [self.constant(each) for each in inputs], [output], **attributes)
+        )
         return output
 
     def add(self, op, *constants, **attributes):
@@ -165,12 +167,12 @@ def random_model(rng, max_size=12, max_channels=5):
 def stored_model(rng, mean=(125.0, 123.0, 114.0), in_frac=4, out_frac=3):
     """Two 4-bit shift tanh layers and a classifier, as the trainer saves them. Returns a Net."""
     net = Net("N", 3, 8, 10).add("Sub", np.reshape(mean, (1, 3, 1, 1))).add("Mul", 2.0**-6)
-    step = 2.0**-6
+    step, off_grid = 2.0**-6, 1 / 8 if np.mod(mean, 1).any() else 1 / 2  # so that no tie occurs
     for channels, outputs, shift in ((3, 4, 11), (4, 6, 6)):
         unit = 2.0 ** -(shift + in_frac)
         scales = rng.integers(5, 16, outputs) * unit / step
         codes = rng.integers(-7, 8, (outputs, channels, 3, 3)).astype(np.int8)
-        bias = (rng.integers(-(8 << shift), 8 << shift, outputs) + 0.5) * unit
+        bias = (rng.integers(-(8 << shift), 8 << shift, outputs) + off_grid) * unit
         net.add("Conv", net.node("DequantizeLinear", codes, scales, axis=0), bias, pads=[1] * 4)
         step = 2.0**-out_frac
         net.rounded(2.0**-in_frac).shift_tanh().add("Clip", step - 1, 1 - step).rounded(step)

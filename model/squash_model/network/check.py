@@ -38,7 +38,7 @@ def _faults(stage: Stage, source: Map) -> Iterator[str]:
         case Requantise():
             if not stage.multiplier.shape == stage.offset.shape == (source.channels,):
                 yield "it needs one multiplier and one offset for each channel"
-            if not 0 <= stage.shift < ARITHMETIC_BITS or stage.low > stage.high:
+            if not stage.ties_to_even <= stage.shift < ARITHMETIC_BITS or stage.low > stage.high:
                 yield "its shift or its limits are out of range"
             product = int(np.abs(stage.multiplier).max()) * max(-source.format.min, source.format.max)
             if product + int(np.abs(stage.offset).max()) >= 1 << (ARITHMETIC_BITS - 1):

@@ -117,6 +117,8 @@ def _requantise(stage: Requantise, source: Map) -> Step:
         result: np.ndarray = values.astype(dtype)
         result *= multiplier
         result += offset
+        if stage.ties_to_even:
+            result[result & ((1 << stage.shift) - 1) == 0] &= ~(1 << stage.shift)
         result >>= stage.shift
         return result.clip(stage.low, stage.high, out=result)
 

@@ -103,6 +103,7 @@ class Requantise:
     """clip((x * multiplier + offset) >> shift, low, high). The offset holds the bias and the rounding.
 
     With low = the code of zero, this is also the ReLU. No intermediate value needs more than 63 bits.
+    With `ties_to_even`, a shift that drops only zeros also clears the lowest bit that it keeps.
     """
 
     name: str
@@ -111,6 +112,7 @@ class Requantise:
     shift: int  # not negative
     low: int
     high: int
+    ties_to_even: bool = False  # needs a shift
 
     def output(self, source: Map) -> Map:
         return source._replace(format=Format.holding(self.low, self.high))

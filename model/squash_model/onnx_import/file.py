@@ -42,9 +42,19 @@ def parse_model(content: bytes, source: str) -> onnx.ModelProto:
         raise SquashError(f"{source} is not an ONNX model, or is cut short") from error
     if not (model.graph.output and model.opset_import):
         raise SquashError(f"{source} is not an ONNX model, or is cut short")
+    if not all(isinstance(name, str) for name in _names(model)):  # protobuf gives bytes if not UTF-8
+        raise SquashError(f"{source} is damaged: a name in it is not text")
     limits.require(len(model.graph.node), limits.NODES, "nodes")
     limits.require(sum(math.prod(tensor.dims) for tensor in _tensors(model)), limits.WEIGHTS, "weights")
     return model
+
+
+def _names(model: onnx.ModelProto) -> Iterator[str | bytes]:
+    graph = model.graph
+    yield from (each.name for each in (*graph.input, *graph.output, *graph.initializer))
+    for node in graph.node:
+        yield from (node.name, node.op_type, node.domain, *node.input, *node.output)
+        yield from (attribute.name for attribute in node.attribute)
 
 
 def _tensors(model: onnx.ModelProto) -> Iterator[onnx.TensorProto]:

@@ -64,12 +64,17 @@ class Node:
 
     @property
     def data_inputs(self) -> list[str]:
-        return [name for name in self.proto.input if name and name not in self.graph.constants]
+        graph = self.graph
+        return [
+            name
+            for name in self.proto.input
+            if name and name not in graph.constants and name not in graph.unknown
+        ]
 
     def constant(self, place: int, default: Any = None) -> Any:
         """A constant input, or the default where the node leaves it out."""
         name = self.proto.input[place] if place < len(self.proto.input) else ""
-        return self.graph.constants[name] if name else default
+        return self.graph.constants.get(name, default)
 
     def setting(self, attribute: str, place: int, default: Any = None) -> Any:
         """What older opsets give as an attribute and newer ones as an input."""
@@ -88,6 +93,7 @@ class Graph:
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
     types: dict[str, int] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
+    unknown: set[str] = field(default_factory=set)  # constants that follow from a refused node's shape
 
     @property
     def batch(self) -> int:
@@ -100,6 +106,10 @@ class Graph:
 def survey(model: onnx.ModelProto) -> Graph:
     graph = _frame(model)
     for tensor in model.graph.initializer:
+        if tensor.data_location == onnx.TensorProto.EXTERNAL:
+            raise SquashError(
+                f"the tensor {tensor.name!r} is in a separate file, so load the model by its path"
+            )
         try:
             _define(graph, tensor.name, numpy_helper.to_array(tensor))
         except (ValueError, TypeError, KeyError, OSError, onnx.checker.ValidationError) as error:
@@ -109,6 +119,8 @@ def survey(model: onnx.ModelProto) -> Graph:
         if not _is_foldable(node):
             graph.nodes.append(node)
             _infer(node)
+        elif not all(name in graph.shapes for name in proto.input if name):
+            graph.unknown.update(proto.output)
         elif node.op == "Constant":
             _fold(node)
         else:
@@ -180,13 +192,10 @@ def _define(graph: Graph, name: str, value: np.ndarray) -> None:
 
 
 def _is_foldable(node: Node) -> bool:
-    graph = node.graph
     if not onnx.defs.has(node.op) or node.op.startswith(_UNFOLDABLE):
         return False
-    return all(
-        not name or name in (graph.shapes if _READS_TYPE_ONLY.get(node.op) == place else graph.constants)
-        for place, name in enumerate(node.proto.input)
-    )
+    read = [name for place, name in enumerate(node.proto.input) if _READS_TYPE_ONLY.get(node.op) != place]
+    return not set(read) & set(node.data_inputs)
 
 
 def _opset(node: Node) -> int:

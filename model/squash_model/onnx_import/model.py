@@ -1,5 +1,6 @@
 """A loaded model: its chain of operations for the quantiser, and its true outputs from onnxruntime."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -64,6 +65,19 @@ class FloatModel:
     @property
     def metadata(self) -> dict[str, str]:
         return {entry.key: entry.value for entry in self._proto.metadata_props}
+
+    @property
+    def classes(self) -> list[str] | None:
+        """The names of the classes, if the metadata has "classes" as a JSON list of strings."""
+        try:
+            names = json.loads(self.metadata.get("classes", ""))
+        except (ValueError, RecursionError):
+            return None
+        return (
+            names
+            if names and isinstance(names, list) and all(isinstance(name, str) for name in names)
+            else None
+        )
 
     @property
     def is_quantised(self) -> bool:

@@ -102,9 +102,7 @@ def faults(node: Node) -> Iterator[str]:
     if operator.read is elementwise.arithmetic and len(node.data_inputs) > 1:
         yield "it joins two branches, and only a chain of layers is supported"
     elif operator.read is not elementwise.arithmetic and node.data_inputs != node.proto.input[:1]:
-        # A shape that follows from a refused node is unknown, but is no further fault.
-        if node.op not in REARRANGING or node.proto.input[0] in graph.shapes:
-            yield "its first input must come from the image, and the others must be constant"
+        yield "its first input must come from the image, and the others must be constant"
     elif node.op == "Dropout" and np.any(node.constant(2, False)):
         yield "it is in training mode"
     if node.op in SOFTMAX and not _is_last(node):

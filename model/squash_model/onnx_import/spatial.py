@@ -170,7 +170,10 @@ def _window(node: Node, x: Tensor, kernel_shape: tuple[int, ...]) -> Window:
         if any(given):
             raise Refusal("it has both pads and auto_pad")
         if mode != "VALID":
-            total = np.maximum(0, -np.array(x.map_shape[:2]) % stride + kernel - np.array(stride))
+            total = -np.array(x.map_shape[:2]) % stride + kernel - np.array(stride)
+            if total.min() + (mode == "SAME_LOWER") < -2:
+                raise Refusal(f"with so long a stride, runtimes disagree on {mode}; give the pads instead")
+            total = total.clip(min=0)
             first = (total + (mode == "SAME_LOWER")) // 2
             before, after = _two(first), _two(total - first)
     window = Window(kernel, stride, (*before, *after))

@@ -42,7 +42,8 @@ def stored_out_frac(unit: str, channels: int, later: Sequence[Op]) -> int | None
         top = np.rint(np.minimum(meaning.value(np.ones(channels)), codes.high) - meaning.offset)
         if (top < 2**exponent).all():  # the model stops short of 1, as the unit does
             return exponent
-    return int(np.clip(np.ceil(np.log2(np.abs(meaning.scale).max() or 1)) + 4, 4, 16))
+    finer = 8 if unit == "shift_tanh" else 4  # so that rounding twice seldom differs from rounding once
+    return int(np.clip(np.ceil(np.log2(np.abs(meaning.scale).max() or 1)) + finer, finer, 16))
 
 
 def input_frac(unit: str, out_frac: int) -> int:

@@ -178,13 +178,15 @@ class Builder:
         """The fraction bits that a mean should gain."""
         coded, source, cells = self._coded, self._draft.map, math.prod(op.window.kernel)
         room = max(0, WIDEST_CODES - source.format.width)
+        exact = min(room, cells.bit_length() - 1 if cells.bit_count() == 1 and not any(op.window.pads) else 6)
         if ahead := grid_ahead(coded.meaning, later):
             is_same_grid = power_of_two(ahead[0].scale) == 0 and is_whole(ahead[0].offset)
-            return 0 if is_same_grid else min(room, 6)
-        if coded.faithful:
-            return min(room, (cells - 1).bit_length() if cells.bit_count() == 1 else 6)
-        feeds_conv = op.window.positions(source) != (1, 1) and any(isinstance(each, Linear) for each in later)
-        return 0 if feeds_conv else min(room, math.ceil(math.log2(cells) / 2))
+            has_ties = cells % 2 == 0 or any(op.window.pads)
+            return 0 if is_same_grid and not has_ties else exact
+        if coded.faithful or not any(isinstance(each, Linear) for each in later):
+            return exact
+        # A dense layer can afford the bits that a global mean gains by averaging out its cells' errors.
+        return min(room, math.ceil(math.log2(cells) / 2)) if op.window.positions(source) == (1, 1) else 0
 
     def _finish(self) -> Network:
         coded, draft, name = self._coded, self._draft, self._name("output")

@@ -50,12 +50,12 @@ class Coded:
         seen = self.draft.observe()
         ends = choose_ranges(seen, bounds, worth, influence, bits) if seen else possible
         wanted = np.clip(meaning.code(np.nan if covering is None else covering), *bounds)
-        low, slope = place_codes(ends, possible, bounds, wanted, worth if influence is None else None, bits)
+        low, slope = place_codes(ends, possible, bounds, wanted, worth, bits, one_step=influence is None)
         if seen:
             codes = (np.clip(seen.values, *bounds) - low) * slope
-            self.report.saturated((codes < -0.5) | (codes > top + 0.5))
+            self.report.saturated(((codes < -0.5) | (codes > top + 0.5)) & (worth > 0))
         result = Meaning.of(meaning.scale / slope, low * meaning.scale + meaning.offset)
-        slope = slope * (bounds[0] < bounds[1])  # two Clips may leave nothing between them
+        slope = slope * ((bounds[0] < bounds[1]) & (worth > 0))  # a constant channel needs no multiplier
         self._apply(name, slope, -low * slope, (0, top), result)
 
     def clip(self, name: str, bits: int) -> None:

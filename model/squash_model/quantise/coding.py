@@ -32,7 +32,8 @@ class InputCoding:
     def to_floats(self, images: np.ndarray) -> np.ndarray:
         if self._are_pixels(images):
             images = images * np.array(self.step) + self.origin
-        return images.astype(np.float32, copy=False)
+        with np.errstate(over="ignore"):  # calibration reports infinite values
+            return images.astype(np.float32, copy=False)
 
     def _are_pixels(self, images: np.ndarray) -> bool:
         check_values(images)

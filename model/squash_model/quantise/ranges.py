@@ -40,7 +40,7 @@ def choose_ranges(
         # A channel's step is folded into the next layer's weights, so too narrow a range makes them coarse.
         # And a channel that was quiet in a small sample may not stay so.
         level, pull = _level(size, influence), 0.5 if spare else 0.125
-        least = np.clip(np.sqrt(2 ** (4 + spare) / seen.count), 1 / 16, 1)
+        least = np.clip(np.sqrt(max(16, 2 ** (2 + spare)) / seen.count), 1 / 16, 1)
         size = np.maximum(size ** (1 - pull) * level**pull, level * least)
     span = np.maximum(_ratio(size, worth) * 2 ** (spare / 6), 1)
     return np.array([pivot - below * span, pivot + (1 - below) * span])
@@ -51,22 +51,27 @@ def place_codes(
     possible: np.ndarray,
     bounds: np.ndarray,
     wanted: np.ndarray,
-    worth: np.ndarray | None,
+    worth: np.ndarray,
     bits: int,
+    one_step: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where code 0 lies, and the codes to a unit, so that they cover the `ends` and stay within the `bounds`.
 
     No range is spent on what is not `possible`, and the `wanted` place, unless NaN, falls on a code if it
-    can. With a `worth`, all channels get one real step; without, steps that suit narrow multipliers.
+    can. Channels get steps that suit narrow multipliers, unless they need `one_step` in real terms.
     """
     top, ends, possible = 2**bits - 1, _hull(ends, wanted), _hull(possible, wanted)
     at_bound = np.abs(np.clip(ends, *bounds) - bounds) < 1e-6
     low, high = np.where(at_bound, bounds, np.clip(ends, *possible))
     span, room = np.maximum(high - low, 1e-3), bounds[1] - bounds[0]
-    if worth is None:
-        span = top / round_down(top / np.maximum(span, 1), bits)
+    is_live = (worth > 0) & (high > low)
+    span = np.where(is_live, span, np.median(span[is_live]) if is_live.any() else top)
+    if one_step:
+        span = np.where(
+            worth > 0, _ratio((span * worth)[is_live].max(initial=0) or top * worth.max(), worth), span
+        )
     else:
-        span = np.maximum(span, _ratio((span * worth).max(), worth))
+        span = top / round_down(top / np.maximum(span, 1), bits)
     span = np.where(room > 0, np.minimum(span, room), span)
     low = np.where(at_bound[1], bounds[1] - span, np.minimum(low, bounds[1] - span)).clip(min=bounds[0])
     aligned = wanted - np.rint((wanted - low) * top / span) * span / top
