@@ -25,7 +25,7 @@ def main(work: Path) -> None:
         return done.stdout
 
     python, squash = work / "venv/bin/python", work / "venv/bin/squash"
-    install = [python, "-m", "pip", "install", "--quiet"]
+    install: list[str | Path] = [python, "-m", "pip", "install", "--quiet"]
     run(sys.executable, "-m", "venv", "venv")
     run("git", "clone", "--quiet", ROOT, "source")
     run(*install, "build")

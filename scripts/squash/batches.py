@@ -58,7 +58,7 @@ def simulate(
 ) -> Iterator[Batch]:
     """Yield the RTL's output, batch by batch. `first` is the index of images[0] in the user's whole set.
 
-    `options.replay` may hold {first} and {limit}. A batch's stalls depend only on the seed and its first index.
+    `options.replay` may hold {first} and {limit}. A batch's stalls follow the seed and its first index.
     """
     encode(images.take([0]))  # Images that the design refuses should not wait for a build.
     size = min(

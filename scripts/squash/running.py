@@ -126,6 +126,7 @@ def verify(
     result = {"passed": failure is None, "failure": failure, "simulator": simulator, "seed": seed, **figures}
     result["notes"] = [chosen.note] * bool(chosen.note)
     if out is not None:
+        earlier_runs = measured.sections(design)
         report: Result = {
             "title": f"squash verify {design.folder}",
             "checks": [
@@ -142,7 +143,8 @@ def verify(
                 {"title": "Result", "rows": summary_rows(figures)},
                 {"title": "Layers", "rows": quantised.layers},
             ],
-            **measured.sections(design),
+            "area": earlier_runs["area"],
+            "coverage": earlier_runs["coverage"],
         }
         scores.illustrate(
             report, quantised.network, chosen, shown, design.manifest["classes"] or chosen.class_names

@@ -75,7 +75,7 @@ class Scores:
     def named(self, classes: list[str] | None, count: int) -> list[str]:
         """The predicted classes of the first images."""
         predicted = self.predicted()
-        numbers = [] if predicted is None else predicted[:count]
+        numbers = [] if predicted is None else predicted[:count].tolist()
         return [classes[n] if classes and n < len(classes) else str(n) for n in numbers]
 
     def illustrate(

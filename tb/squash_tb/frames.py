@@ -76,8 +76,8 @@ class Datapath:
         frames = frames or len(codes)
         wait = self.latency + _PIPELINE_CLOCKS
         settings = {"patience": 2 * wait, "drain": min(wait, 1000), "in_frame": self.in_frame} | settings
-        out = {"out_beats": frames * self.out_frame, "out_frame": self.out_frame}
-        result = harness.stream(self.dut, self.in_bus, self.out_bus, codes, options, **out, **settings)
+        settings |= {"out_beats": frames * self.out_frame, "out_frame": self.out_frame}
+        result = harness.stream(self.dut, self.in_bus, self.out_bus, codes, options, **settings)
         if self.dut.has_port("m_axis_tlast") and self.dut.has_port("frame_error"):
             wrong = np.flatnonzero(result.last != (np.arange(1, len(result.last) + 1) % self.out_frame == 0))
             if len(wrong):

@@ -42,7 +42,7 @@ class Bus:
 
 @dataclass(frozen=True)
 class Stalls:
-    """The chance that the source is idle and that the sink is busy, for spells of `spell` clocks on average."""
+    """The chance that the source is idle and that the sink is busy, in spells of about `spell` clocks."""
 
     idle: float = 0.0
     busy: float = 0.0

@@ -17,33 +17,35 @@ from .simple_stages import RequantiseBlock
 CONV_WINDOW = Window((5, 5), pads=(2, 2, 2, 2))
 POOL_WINDOW = Window((2, 2), stride=(2, 2))
 EXAMPLE_FILE = paths.RTL / "network" / "sq_cnn3_example.vh"
-_SHAPE = "sq_cnn3 is three layers of a 5x5 convolution padded by 2, one activation, and a 2x2 max pool"
+
+
+def _misfit(layer: int) -> SquashError:
+    return SquashError(
+        "sq_cnn3 is three layers of a 5x5 convolution padded by 2, the same activation, and a 2x2 max pool; "
+        f"layer {layer} is not. `squash compile` takes other shapes"
+    )
 
 
 def split(network: Network) -> tuple[Network, Network]:
     """The three layers that sq_cnn3 computes, as four stages each, and whatever follows them."""
-    stages, head = list(network.stages), []
-    for _ in range(3):
+    stages = list(network.stages)
+    head: list[Stage] = []
+    for layer in (1, 2, 3):
         match stages:
-            case [Conv(window=w) as conv, Pool(kind="max", window=p) as pool, Requantise() as scale, *stages] if (
-                w, p) == (CONV_WINDOW, POOL_WINDOW):  # fmt: skip
-                pass
+            case [Conv() as conv, Pool(kind="max") as pool, Requantise() as scale, *stages] if (
+                conv.window == CONV_WINDOW and pool.window == POOL_WINDOW
+            ):
+                unit = stages.pop(0) if stages and isinstance(stages[0], Activation) else None
             case _:
-                raise SquashError(
-                    f"{_SHAPE}; layer {len(head) // 4 + 1} is not. `squash compile` takes other shapes"
-                )
-        if stages and isinstance(stages[0], Activation):
-            head += [conv, pool, scale, stages.pop(0)]
-        else:  # A ReLU that was folded into the requantiser is a unit of its own here.
+                raise _misfit(layer)
+        if unit is None and scale.low == 0:  # The requantiser's own ReLU becomes a unit.
             bits = scale.high.bit_length()
-            signed = replace(scale, low=-1 << bits) if scale.low == 0 else scale
-            head += [
-                conv,
-                pool,
-                signed,
-                Activation(scale.name, "relu" if scale.low == 0 else "none", bits, bits),
-            ]
-    first = Network(network.input, tuple(head), 2.0 ** -head[-1].out_frac)
+            scale, unit = replace(scale, low=-1 << bits), Activation(scale.name, "relu", bits, bits)
+        if not isinstance(unit, Activation):
+            raise _misfit(layer)
+        head += [conv, pool, scale, unit]
+        step = 2.0**-unit.out_frac
+    first = Network(network.input, tuple(head), step)
     return first, replace(network, input=first.maps[-1], stages=tuple(stages))
 
 
@@ -61,15 +63,12 @@ def parameters(head: Network, leaves: str = "portable") -> dict[str, rtl.Paramet
         shared: dict[str, rtl.Parameter] = {"FUNCTION": unit.function, "ACTIVATION_W": scaled.format.width}
         shared |= {"ACTIVATION_FRAC": unit.in_frac, "OUT_FRAC": unit.out_frac, "Q": unit.q}
         whole_range = (scale.low, scale.high) == (scaled.format.min, scaled.format.max)
-        if (
-            unit.function == "none"
-            or not whole_range
-            or any(found.setdefault(k, v) != v for k, v in shared.items())
-        ):
-            raise SquashError(f"{_SHAPE}; the activation of layer {layer + 1} does not fit that")
+        if not whole_range or any(found.setdefault(k, v) != v for k, v in shared.items()):
+            raise _misfit(layer + 1)
         own = {**constant_engine(conv, source, 4**layer, leaves).parameters}
         own |= RequantiseBlock(pooled, 1, scale, None).parameters()
-        names = "CHANNELS DIGIT_W SUM_W PAD_VALUE MULTIPLIER_W OFFSET_W SHIFT TIES_TO_EVEN MULTIPLIERS OFFSETS SCHEDULE"
+        names = "CHANNELS DIGIT_W SUM_W PAD_VALUE SCHEDULE "
+        names += "MULTIPLIER_W OFFSET_W SHIFT TIES_TO_EVEN MULTIPLIERS OFFSETS"
         found |= {f"{name}_{layer + 1}": own[name] for name in names.split()}
     return found
 

@@ -54,7 +54,7 @@ def plan(
     engines: Sequence[str] = ENGINES,
     leaves: str = "portable",
 ) -> Plan:
-    """The smallest design that takes at most `clocks` a frame, or a modest one. `engines` limits the choice."""
+    """The smallest design that takes at most `clocks` a frame, or a modest one, from these engines."""
     fastest = fewest_clocks(network, engines)
     if clocks is None:
         shapes = zip(network.stages, network.maps[1:], strict=True)
@@ -95,9 +95,9 @@ def fit_device(
     advice = [f"--clocks-per-frame {attempt(found).clocks_per_frame} would fit"] if found else []
     advice += [f"--device {roomy.name} would fit"] if roomy else []
     raise SquashError(
-        f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs about "
-        f"{need['luts']:,} LUTs, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} block RAMs, where "
-        f"{FULLEST:.0%} of {device.luts:,} LUTs and {device.block_rams} block RAMs can be used; "
+        f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
+        f"about {need['luts']:,} LUTs, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} "
+        f"block RAMs, where {FULLEST:.0%} of {device.luts:,} cells and {device.block_rams} RAMs can be used; "
         f"{'; '.join([*advice, 'fewer --bits need less'])}"
     )
 

@@ -1,4 +1,4 @@
-"""How long users wait: the harness beside cocotbext-axi, the full network, `squash sim` and `squash compile`."""
+"""How long users wait: the harness beside cocotbext-axi, the full network, and each command."""
 
 import os
 import sys

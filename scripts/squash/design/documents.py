@@ -53,13 +53,14 @@ def report(manifest: dict[str, Any]) -> str:
         if not manifest["device"] or family == manifest["blocks_family"]
     ]
     steps, origins = (", ".join(f"{value:.6g}" for value in coding[name]) for name in ("step", "origin"))
+    device = f", planned for {manifest['device']}" if manifest["device"] else ""
     notes = "".join(f"- {_text(note)}\n" for note in manifest["notes"])
     return f"""\
 # `{manifest["top"]}`
 
-- A frame takes {manifest["clocks_per_frame"]:,} clocks{f", planned for {manifest['device']}" if manifest["device"] else ""}.
-- In: {source["rows"]} x {source["columns"]} pixels, one a beat, {source["channels"]} byte(s) each. To the network \
-a byte means byte x ({steps}) + ({origins}).
+- A frame takes {manifest["clocks_per_frame"]:,} clocks{device}.
+- In: {source["rows"]} x {source["columns"]} pixels, one a beat, {source["channels"]} byte(s) each. \
+To the network a byte means byte x ({steps}) + ({origins}).
 - Out: {result["rows"]} x {result["columns"]} x {result["channels"]} codes, {result["lanes"]} a beat, \
 {result["lane_bits"]} bits each. A code means code x {result["scale"]:.6g} + {result["offset"]:.6g}.
 {notes}

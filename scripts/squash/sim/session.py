@@ -45,20 +45,24 @@ def simulate(args: argparse.Namespace) -> int:
     for earlier in ("results.json", "report.html"):  # An old pass must not outlive a run that breaks.
         (args.out / earlier).unlink(missing_ok=True)
 
-    report: Result = {"title": "squash sim", "checks": [], "facts": facts, **measured.sections()}
+    report: Result = {"title": "squash sim", "checks": [], "facts": facts}
+    earlier_runs = measured.sections()
+    report["area"], report["coverage"] = earlier_runs["area"], earlier_runs["coverage"]
     with ThreadPoolExecutor(1) as background:  # The units run while the datapath builds.
         names, for_units = [unit] if unit else None, replace(options, replay=_replay(args, unit="{unit}"))
         pending = background.submit(simulate_units, names, for_units, args.out) if unit != DATAPATH else None
         replay = _replay(
             args, unit=DATAPATH, size="small" if small else "full", first="{first}", limit="{limit}"
         )
-        datapath = job and simulate_datapath(job, replace(options, replay=replay), report, args.cluster)
+        datapath = (
+            simulate_datapath(job, replace(options, replay=replay), report, args.cluster) if job else {}
+        )
         units = pending.result() if pending else []
 
     named = [(row["unit"], row) for row in units] + [(DATAPATH, datapath)] * bool(datapath)
     failures = [f"{name}: {row['failure']}" for name, row in named if row["mismatches"]]
     notes = _notes(job) if job else []
-    result = {"passed": not failures, **facts, "units": units, "datapath": datapath, "notes": notes}
+    result = {"passed": not failures, **facts, "units": units, "datapath": datapath or None, "notes": notes}
     write_whole(args.out / "results.json", (json.dumps(result, indent=1) + "\n").encode())
 
     report["checks"] = [
@@ -74,9 +78,7 @@ def simulate(args: argparse.Namespace) -> int:
 
     tables = [unit_table(units)] * bool(units) + ([_datapath_table(datapath)] if datapath else [])
     print("\n\n".join(tables), *notes, sep="\n")
-    print(
-        f"\n{'FAIL' if failures else 'PASS'} on {args.sim}, seed {args.seed}. Results: {args.out / 'report.html'}"
-    )
+    print(f"\n{'FAIL' if failures else 'PASS'} on {args.sim}, seed {args.seed}. See {args.out}/report.html")
     for failure in failures:
         print(f"error: {failure}", file=sys.stderr)
     return int(bool(failures))
@@ -97,7 +99,7 @@ def _replay(args: argparse.Namespace, **settings: str) -> str:
 
 def _notes(job: Job) -> list[str]:
     notes = [f"Images: {job.images.note}."] * bool(job.images.note)
-    small = "This is the network's first few channels, which classify nothing. The full size is the default on Verilator."
+    small = "This is the network's first few channels, which classify nothing."
     return notes + [small] * (job.tail is None)
 
 
