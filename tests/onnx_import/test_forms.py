@@ -64,6 +64,11 @@ def test_pools_on_a_ramp_and_on_negative_images(op, ceil_mode, window):
             assert worst_error(model, images=ramp, mean=mean) < (1e-6 if op == "MaxPool" else 2e-3)
 
 
+def test_a_ceil_mode_that_would_add_only_padding_before_a_dense_layer():
+    net = Net("N", 1, 5, 7).add("MaxPool", kernel_shape=[2, 2], strides=[2, 2], pads=[1] * 4, ceil_mode=1)
+    assert worst_error(net.add("Flatten").add("MatMul", normal(3 * 4, 2)).load()) < CLOSE
+
+
 def test_ceil_mode_adds_a_window_on_an_odd_size():
     shapes = [
         Net(1, 1, 5, 7)
@@ -228,6 +233,16 @@ def test_weights_as_inputs_constant_nodes_dead_nodes_and_any_order():
     proto.graph.ClearField("node")
     proto.graph.node.extend(nodes)
     assert worst_error(load_model(proto.SerializeToString())) < CLOSE
+
+
+@pytest.mark.parametrize(
+    ("text", "classes"),
+    [('["cat", "dog"]', ["cat", "dog"]), ("cat", None), ("[1]", None), ('"a"', None), (None, None)],
+)
+def test_class_names_in_the_metadata(text, classes):
+    proto = Net("N", 2).add("Relu").proto()
+    helper.set_model_props(proto, {"classes": text} if text else {})
+    assert load_model(proto.SerializeToString()).classes == classes
 
 
 def test_a_byte_input_that_the_model_casts():

@@ -71,6 +71,21 @@ def test_a_shift_tanh_that_may_reach_one_does():
     assert equals_onnxruntime(model, quantise(model, None))
 
 
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("zero", [np.int8(0), np.int8(-128), np.uint8(6)])
+def test_power_of_two_scales_round_their_many_ties_to_even(seed, zero):
+    rng, net = np.random.default_rng(seed), Net("N", 2, 9, 9).add("Sub", 128.0).rounded(8, zero)
+    for channels in (2, 4):
+        codes, scales = (
+            rng.integers(-3, 4, (4, channels, 2, 2)).astype(np.int8),
+            2.0 ** -rng.integers(1, 4, 4),
+        )
+        net.add("Conv", net.node("DequantizeLinear", codes, scales, axis=0), pads=[1, 0, 0, 1])
+        net.add("Add", rng.integers(-99, 99, (4, 1, 1)) / 2).rounded(2).add("Relu").rounded(8, zero)
+        net.add(str(rng.choice(["MaxPool", "AveragePool"])), kernel_shape=[2, 2]).rounded(8, zero)
+    assert equals_onnxruntime(net.load(), quantise(net.load(), None, std=-1, mean=255))
+
+
 def test_weights_quantised_in_the_graph_then_transposed_are_kept():
     rng, net = np.random.default_rng(0), Net("N", 9)
     weights, scales, zeros = rng.normal(size=(4, 9)), np.array([1, 2, 3, 5]) / 32, np.full(4, 128, np.uint8)

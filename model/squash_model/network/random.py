@@ -106,14 +106,13 @@ class _Draw:
         spread = np.maximum(values.std(0), values.std(0).max() / 8 + 1)
         ratio = (codes.max - low) / (4 * spread) * self.rng.choice([1, 1, 1, -1], len(spread))
         room = ARITHMETIC_BITS - 4 - self.map.format.width
-        width = min(self.number(5, self.max_bits + 4), room)
+        width = min(self.number(1, 3) if self.chance(0.2) else self.number(5, self.max_bits + 4), room)
         shift = int(np.clip(width - np.ceil(np.log2(np.abs(ratio).max())), 0, 58 - codes.width))
         multiplier = np.rint(ratio * 2.0**shift).clip(-(2.0**room), 2.0**room)
         offset = np.rint((low + codes.max + 1) / 2 * 2.0**shift - multiplier * values.mean(0))
         name = self._name("requantise")
-        self._append(
-            Requantise(name, multiplier.astype(np.int64), offset.astype(np.int64), shift, low, codes.max)
-        )
+        constants = multiplier.astype(np.int64), offset.astype(np.int64)
+        self._append(Requantise(name, *constants, shift, low, codes.max, ties_to_even=0 < shift <= 4))
 
     def activation(self, function: str) -> None:
         in_frac = self.number(2, min(self.max_bits, 10))

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from dataclasses import astuple, fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, BinaryIO, get_args
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _KINDS = {kind.__name__: kind for kind in get_args(Stage)}
 _DESCRIPTION = "network.json"
 
 
-def save(network: Network, file: Path | str) -> None:
+def save(network: Network, file: Path | str | BinaryIO) -> None:
     """Write the network. Equal networks give equal bytes."""
     members: dict[str, bytes] = {}
     stages = []

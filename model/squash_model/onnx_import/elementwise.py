@@ -69,7 +69,7 @@ def quantise(node: Node, x: Tensor) -> Tensor:
     result = scaled(node, x, 1 / step, zero)
     if result.scaling:
         raise Refusal("its scale differs within a channel")
-    return result.then(Round(node.name, int(codes.min), int(codes.max)))
+    return result.then(Round(node.name, int(codes.min), int(codes.max), ties_to_even=not (zero % 2).any()))
 
 
 def dequantise(node: Node, x: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from ..layout import Layout, Shape
 from ..runtime import session
 from .chain import read_chain
 from .file import parse_model, read_model
-from .graph import survey
+from .graph import Graph, survey
 from .ops import Function, Linear, Round, Tap
 
 _BATCH_VALUES = 1 << 21  # of the largest tensor, over the images that run together
@@ -35,6 +35,7 @@ class FloatModel:
         self._proto = proto
         graph = survey(proto)
         self.chain = read_chain(graph)
+        _drop_idle_ceil_modes(graph)
         self._input, self._output, self._dtype = graph.input, graph.output, graph.dtype(graph.input)
         self._fixed_batch = graph.fixed_batch
         tensors = [graph.input, *(node.output for node in graph.nodes)]
@@ -159,6 +160,18 @@ class FloatModel:
         return runner.run(
             names, {self._input: np.ascontiguousarray(self.chain.input.to_tensors(images), self._dtype)}
         )
+
+
+def _drop_idle_ceil_modes(graph: Graph) -> None:
+    """Before opset 22, onnxruntime cannot load a pool whose ceil_mode adds only a window of padding."""
+    for node in graph.nodes:
+        if node.attributes.get("ceil_mode") and "pads" in node.attributes:
+            padded = graph.shapes[node.proto.input[0]][2:] + np.reshape(node.attributes["pads"], (2, -1)).sum(
+                0
+            )
+            floor = (padded - node.attributes["kernel_shape"]) // node.attributes.get("strides", 1) + 1
+            if tuple(floor) == node.shape[2:]:
+                next(each for each in node.proto.attribute if each.name == "ceil_mode").i = 0
 
 
 @contextmanager

@@ -53,6 +53,7 @@ class Round:
     name: str
     low: int
     high: int
+    ties_to_even: bool  # an odd zero point sends them to odd integers instead
 
 
 @dataclass(frozen=True)

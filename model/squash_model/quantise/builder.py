@@ -129,7 +129,7 @@ class Builder:
                 and np.allclose(op.low * step.scale, -step.shift)
             )
             self.report.saturated((values > op.high + 0.5) | ((values < op.low - 0.5) & (not is_relu)))
-        self._coded.regrid(self._name(op.name), 1.0, (op.low, op.high))
+        self._coded.round(self._name(op.name), op)
         self._too_wide = False
 
     def _function(self, op: Function, later: Sequence[Op]) -> None:
@@ -150,7 +150,7 @@ class Builder:
         else:
             in_frac = activations.input_frac(unit, out_frac) + 2 * coded.faithful
         limits = activations.input_limits(unit, in_frac, out_frac)
-        coded.regrid(self._name(op.name), 2.0**-in_frac, limits, for_unit=True)
+        coded.feed_unit(self._name(op.name), in_frac, limits)
         self._draft.append(Activation(op.name, unit, in_frac, out_frac))
         coded.meaning, self._too_wide = Meaning.of(np.full(channels, 2.0**-out_frac)), spare > 0
 

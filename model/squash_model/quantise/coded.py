@@ -6,9 +6,10 @@ import numpy as np
 
 from ..fixed import Format
 from ..network.stages import Conv, Requantise
+from ..onnx_import.ops import Round
 from .draft import Draft
 from .meaning import Meaning, is_uniform, is_whole
-from .multipliers import fit_line
+from .multipliers import fit_line, settle_ties
 from .ranges import choose_ranges, place_codes
 from .report import Report
 
@@ -56,7 +57,7 @@ class Coded:
             self.report.saturated(((codes < -0.5) | (codes > top + 0.5)) & (worth > 0))
         result = Meaning.of(meaning.scale / slope, low * meaning.scale + meaning.offset)
         slope = slope * ((bounds[0] < bounds[1]) & (worth > 0))  # a constant channel needs no multiplier
-        self._apply(name, slope, -low * slope, (0, top), result)
+        self._apply(fit_line(name, slope, -low * slope, self.draft.reach, (0, top), self._tolerance), result)
 
     def clip(self, name: str, bits: int) -> None:
         """Do any clipping that is due, and keep the codes as they are if it falls on them."""
@@ -66,28 +67,27 @@ class Coded:
         ones, ends = np.ones(self.draft.map.channels), np.clip(self.draft.reach, *self.bounds)
         limits = self._common_limits(ones, 0 * ones, (-np.inf, np.inf))
         if limits and is_whole(ends):
-            self._apply(name, ones, 0 * ones, limits, Meaning.of(self.meaning.scale, self.meaning.offset))
+            stage = fit_line(name, ones, 0 * ones, self.draft.reach, limits, self._tolerance)
+            self._apply(stage, Meaning.of(self.meaning.scale, self.meaning.offset))
         else:
             self.narrow(name, min(WIDEST_CODES, max(bits, self.bits)))
 
-    def regrid(self, name: str, step: float, limits: tuple[int, int], for_unit: bool = False) -> None:
-        """Requantise to multiples of `step` within the limits. A unit needs them signed, with no offset."""
-        tight = self._common_limits(self.meaning.scale / step, self.meaning.offset / step, limits)
-        if not tight:
-            self.narrow(name, min(WIDEST_CODES, self.bits + 4), np.ones((1, self.draft.map.channels)))
-            tight = self._common_limits(self.meaning.scale / step, self.meaning.offset / step, limits)
-            assert tight
-        ones = np.ones(self.draft.map.channels)
+    def round(self, name: str, op: Round) -> None:
+        """Round as the model does, so that the codes mean themselves."""
+        stage = self._line(name, 1.0, (op.low, op.high), self._tolerance)
+        if op.ties_to_even:
+            stage = settle_ties(stage, self.meaning.scale, self.meaning.offset)
+        self._apply(stage, Meaning.of(np.ones(self.draft.map.channels)))
+
+    def feed_unit(self, name: str, in_frac: int, limits: tuple[int, int]) -> None:
+        """Make the codes signed fixed point, as an activation unit takes them."""
+        ones = np.ones(self.draft.map.channels, np.int64)
         # A unit is flat at the ends of its input, where a narrow multiplier errs most.
-        slack = 8 if for_unit and not self.faithful else 1
-        self._apply(
-            name, self.meaning.scale / step, self.meaning.offset / step, tight, Meaning.of(step * ones), slack
-        )
-        short = round(self.meaning.offset[0] / step)
-        if for_unit and (short or not self.draft.map.format.signed or self.draft.map.format.width < 2):
-            whole = ones.astype(np.int64)
-            self.draft.append(Requantise(name, whole, short * whole, 0, min(tight[0], -2), max(tight[1], 0)))
-            self.meaning = Meaning.of(step * ones)
+        stage = self._line(name, 2.0**-in_frac, limits, self._tolerance if self.faithful else 1)
+        short, codes = self.draft.requantise(stage), self.draft.map.format
+        if short or not codes.signed or codes.width < 2:
+            self.draft.append(Requantise(name, ones, short * ones, 0, min(stage.low, -2), max(stage.high, 0)))
+        self.meaning = Meaning.of(ones * 2.0**-in_frac)
 
     def make_increasing(self, name: str) -> None:
         """Make greater codes mean greater values, as a max pool needs."""
@@ -179,17 +179,16 @@ class Coded:
         low, high = int(clipped.min()), int(clipped.max())
         return (low, high) if (free.clip(low, high) == clipped).all() else None
 
-    def _apply(
-        self,
-        name: str,
-        slope: np.ndarray,
-        intercept: np.ndarray,
-        limits: tuple[int, int],
-        result: Meaning,
-        slack: int = 1,
-    ) -> None:
-        """Requantise along the line, to codes that mean `result`."""
-        short = self.draft.requantise(
-            fit_line(name, slope, intercept, self.draft.reach, limits, self._tolerance * slack)
-        )
+    def _line(self, name: str, step: float, limits: tuple[int, int], tolerance: float) -> Requantise:
+        """A stage that gives the values as multiples of `step`, within the limits."""
+        tight = self._common_limits(self.meaning.scale / step, self.meaning.offset / step, limits)
+        if not tight:  # the channels clip at different values, so that needs a stage of its own
+            self.narrow(name, min(WIDEST_CODES, self.bits + 4), np.ones((1, self.draft.map.channels)))
+            return self._line(name, step, limits, tolerance)
+        slope, intercept = self.meaning.scale / step, self.meaning.offset / step
+        return fit_line(name, slope, intercept, self.draft.reach, tight, tolerance)
+
+    def _apply(self, stage: Requantise, result: Meaning) -> None:
+        """Append the stage, or what stands for it, to get codes that mean `result`."""
+        short = self.draft.requantise(stage)
         self.meaning = Meaning.of(result.scale, result.offset + short * result.scale)

@@ -76,7 +76,11 @@ class Draft:
         added = int(stage.offset[varying][0])
         if (self.reach[0] * stage.multiplier + stage.offset != self.reach[0] + added).any():
             self.append(stage)
-        elif isinstance(last := self.last, Requantise) and last.shift < 40:
+        elif (
+            isinstance(last := self.last, Requantise)
+            and last.shift < 40
+            and not (last.ties_to_even and added % 2)
+        ):
             low, high = np.clip([last.low + added, last.high + added], stage.low, stage.high).tolist()
             self.pop()
             self.append(replace(last, offset=last.offset + (added << last.shift), low=low, high=high))

@@ -1,5 +1,7 @@
 """The narrowest Requantise that follows a real straight line closely enough."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..network.check import ARITHMETIC_BITS
@@ -40,6 +42,27 @@ def fit_line(
     whole = multiplier.astype(np.int64)
     offset = np.floor(np.ldexp(height, shift)).astype(np.int64) - centre.astype(np.int64) * whole
     return Requantise(name, whole, offset, shift, low, high)
+
+
+def settle_ties(stage: Requantise, slope: np.ndarray, intercept: np.ndarray) -> Requantise:
+    """The stage that fit_line gave, rounding ties to even if its line is exact and can have any."""
+    offset = np.ldexp(intercept + 0.5, stage.shift)
+    is_exact = (np.abs(np.ldexp(slope, stage.shift) - stage.multiplier) < 1e-9) & (
+        np.abs(offset - np.rint(offset)) < 1e-6
+    )
+    has_ties = (
+        is_exact
+        & (stage.multiplier != 0)
+        & (np.rint(offset) % np.gcd(stage.multiplier, 1 << stage.shift) == 0)
+    )
+    if not has_ties.any():
+        return stage
+    # An odd offset under an even multiplier keeps the other channels from seeming to tie.
+    more = int(stage.shift == 0 or not has_ties.all())
+    offset = np.where(has_ties, np.rint(offset).astype(np.int64) << more, (stage.offset << more) + more)
+    return replace(
+        stage, multiplier=stage.multiplier << more, offset=offset, shift=stage.shift + more, ties_to_even=True
+    )
 
 
 def round_down(slopes: np.ndarray, bits: int) -> np.ndarray:
