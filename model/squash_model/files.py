@@ -1,15 +1,23 @@
 """Writing a file so that an interruption leaves the old one whole."""
 
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace `path` in one step, making its folder if need be."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which replaces `path` in one step if the block ends well. Makes the folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".squash-{uuid.uuid4().hex}")
     try:
-        draft.write_bytes(content)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)

@@ -76,6 +76,15 @@ def test_other_types_are_refused(reopen, dtype):
         reopen(NCHW.astype(dtype))
 
 
+def test_arrays_in_memory_are_held_to_the_same_rules():
+    images = open_images(NCHW, SHAPE, labels=np.array([4, 0, 1]))
+    assert np.array_equal(images.sample(3), NHWC) and images.labels.tolist() == [4, 0, 1]
+    with pytest.raises(SquashError, match="the array: image 2 has an integer outside"):
+        open_images(2 * NCHW, SHAPE)
+    with pytest.raises(SquashError, match="has 2 labels for 3 images"):
+        open_images(NCHW, SHAPE, labels=np.array([4, 0]))
+
+
 def test_no_images(reopen):
     with pytest.raises(SquashError, match="holds no images"):
         reopen(NCHW[:0])

@@ -1,6 +1,7 @@
-"""A .npy array in the layout of the network's input. It is never fitted."""
+"""An array, in a .npy file or in memory, in the layout of the network's input. It is never fitted."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from tokenize import TokenError
 
@@ -33,9 +34,14 @@ def map_npy(path: Path) -> np.ndarray:
         return np.lib.format.open_memmap(path, "r")
 
 
-def array_source(path: Path, request: Request) -> Source:
+def npy_source(path: Path, request: Request) -> Source:
+    """The file is mapped afresh for each batch, so that pages already read leave memory."""
+    return array_source(path, lambda: map_npy(path), request)
+
+
+def array_source(path: Path, mapped: Callable[[], np.ndarray], request: Request) -> Source:
     wanted = request.layout.tensor_shape
-    array = map_npy(path)
+    array = mapped()
     if array.shape[1:] != wanted:
         raise SquashError(
             f"{path} has shape {array.shape}, but the network takes (N, {', '.join(map(str, wanted))})"
@@ -46,17 +52,16 @@ def array_source(path: Path, request: Request) -> Source:
     dtype = np.float32 if array.dtype.kind == "f" else np.uint8
 
     def read(indices: np.ndarray) -> np.ndarray:
-        batch = map_npy(path)[indices]  # mapped afresh, so that pages already read leave memory
-        return np.ascontiguousarray(request.layout.to_maps(batch), dtype)
+        return np.ascontiguousarray(request.layout.to_maps(mapped()[indices]), dtype)
 
     if array.dtype != np.uint8:
-        _check_values(path, len(array), max(1, CHUNK // math.prod(wanted)))
+        _check_values(path, mapped, max(1, CHUNK // math.prod(wanted)))
     return Source(Numbered(path.name, len(array)), read)
 
 
-def _check_values(path: Path, count: int, step: int) -> None:
-    for start in range(0, count, step):
-        batch = map_npy(path)[start : start + step]
+def _check_values(path: Path, mapped: Callable[[], np.ndarray], step: int) -> None:
+    for start in range(0, len(mapped()), step):
+        batch = mapped()[start : start + step]
         if batch.dtype.kind == "f":
             good, fault = np.abs(batch) <= np.finfo(np.float32).max, "NaN or an infinite value"
         else:

@@ -13,7 +13,7 @@ from .containers import Member, file_member, members
 from .datasets import cifar_source, idx_source, svhn_source
 from .folders import SPLITS, folder_source, is_picture, picture_source
 from .idx import is_idx
-from .labels import read_labels
+from .labels import check_labels, read_labels
 from .pictures import FITS, NotAPicture
 from .source import Request, Source, reading
 
@@ -58,18 +58,18 @@ class Images:
 
 
 def open_images(
-    path: str | Path,
+    path: str | Path | np.ndarray,
     shape: Shape,
     fit: str = "resize",
-    labels: str | Path | None = None,
+    labels: str | Path | np.ndarray | None = None,
     layout: str | Layout = "NCHW",
     split: str = "test",
     classes: Sequence[str] | None = None,
 ) -> Images:
-    """Open a picture, a folder, an archive, a .npy array or a published data set.
+    """Open a picture, a folder, an archive, an array (.npy or in memory) or a published data set.
 
     `shape` is the network's rows, columns and channels, and `fit` says how other sizes are brought to it.
-    `labels` is a file that replaces any labels that come with the images. `layout` is the one that a .npy
+    `labels`, a file or an array, replaces any that come with the images. `layout` is the one that an array
     must have: a name, or a model's input_layout. `split` picks "test" or "train" where `path` holds both.
     `classes` are the network's class names, by which class folders and named labels are numbered.
     """
@@ -81,13 +81,18 @@ def open_images(
     if isinstance(layout, str):
         layout = arrays.named_layout(layout, shape)
     request = Request(shape, fit, layout, split, classes, has_labels=labels is not None)
-    source = _open(Path(path), request)
+    if isinstance(path, np.ndarray):
+        array, path = path, Path("the array")
+        source = arrays.array_source(path, lambda: array, request)
+    else:
+        source = _open(Path(path), request)
     if not source.names:
         raise SquashError(f"{path} holds no images")
-    if labels is not None:
-        source.labels, source.class_names = read_labels(
-            Path(labels), source.names, classes or source.class_names
-        )
+    classes = classes or source.class_names
+    if isinstance(labels, np.ndarray):
+        source.labels, source.class_names = check_labels("the label array", labels, source.names, classes)
+    elif labels is not None:
+        source.labels, source.class_names = read_labels(Path(labels), source.names, classes)
     return Images(source, request.shape)
 
 
@@ -104,7 +109,7 @@ def _open_file(path: Path, request: Request) -> Source:
     itself = file_member((path.name,), path)
     suffix = path.suffix.lower()
     if head.startswith(arrays.MAGIC) or suffix == ".npy":
-        return arrays.array_source(path, request)
+        return arrays.npy_source(path, request)
     if head.startswith(b"MATLAB") or suffix == ".mat":
         return svhn_source(path, request)
     if suffix == ".bin" or cifar.is_pickle(head):

@@ -54,38 +54,45 @@ def read_labels(path: Path, images: Sequence[str], known: Sequence[str] | None) 
         values = np.array(Idx(path).mapped())
     else:
         values = _from_table(path, _table(path), images)
+    return check_labels(str(path), values, images, known)
+
+
+def check_labels(
+    origin: str, values: np.ndarray, images: Sequence[str], known: Sequence[str] | None
+) -> Labels:
+    """Numbers or class names, as one number for each image."""
     if values.ndim == 2 and 1 in values.shape:
         values = values.ravel()
     if values.ndim != 1 or values.dtype.kind not in "iufU":
         raise SquashError(
-            f"{path} holds {values.dtype} of shape {values.shape}, not one label for each image"
+            f"{origin} holds {values.dtype} of shape {values.shape}, not one label for each image"
         )
     if len(values) != len(images):
-        raise SquashError(f"{path} has {counted(len(values), 'label')} for {counted(len(images), 'image')}")
+        raise SquashError(f"{origin} has {counted(len(values), 'label')} for {counted(len(images), 'image')}")
     if values.dtype.kind == "U":
         if not all(cells := values.tolist()):
-            raise SquashError(f"{path} has no label for {images[cells.index('')]}")
-        return _from_text(path, cells, known)
-    return _whole(path, values), None
+            raise SquashError(f"{origin} has no label for {images[cells.index('')]}")
+        return _from_text(origin, cells, known)
+    return _whole(origin, values), None
 
 
-def _whole(path: Path, values: np.ndarray) -> np.ndarray:
+def _whole(origin: str, values: np.ndarray) -> np.ndarray:
     good = (values >= 0) & (values <= MAX_LABEL) & (values == np.round(values))
     if not good.all():
-        raise SquashError(f"{path} has the label {values[~good][0]:g}; labels are whole numbers from 0")
+        raise SquashError(f"{origin} has the label {values[~good][0]:g}; labels are whole numbers from 0")
     return values.astype(np.int64)
 
 
-def _from_text(path: Path, cells: list[str], known: Sequence[str] | None) -> Labels:
+def _from_text(origin: str, cells: list[str], known: Sequence[str] | None) -> Labels:
     words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
     if not words:
-        return _whole(path, np.array([float(cell.replace(",", ".")) for cell in cells])), None
+        return _whole(origin, np.array([float(cell.replace(",", ".")) for cell in cells])), None
     classes = set(map(_plain, known or ()))
     strangers = [cell for cell in cells if _plain(cell) not in classes]
     if strangers and len(words) < len(cells) / 2:
-        raise SquashError(f"{path} has {words[0][:40]!r} among its numbers")
+        raise SquashError(f"{origin} has {words[0][:40]!r} among its numbers")
     if 0 < len(strangers) < len(cells):
-        raise SquashError(f"{path} has the label {strangers[0][:40]!r}, which is not one of the classes")
+        raise SquashError(f"{origin} has the label {strangers[0][:40]!r}, which is not one of the classes")
     return number_classes(cells, known)
 
 
