@@ -5,6 +5,10 @@
 //
 // A unit's name is its module's, without sq_. Units that have no Q ignore that argument.
 
+// A parent and its child may both include this file.
+/* verilator lint_save */
+/* verilator lint_off VARHIDDEN */
+
 `include "sq_cri.vh"
 `include "sq_precise.vh"
 
@@ -36,3 +40,5 @@ function integer sq_activation_latency(input [8*24-1:0] sq_name, input integer s
     else sq_activation_latency = sq_q + 2;
   end
 endfunction
+
+/* verilator lint_restore */

@@ -1,6 +1,10 @@
 // The CRI paper's constants, and the sizes that follow from them. Include it inside a module.
 // Argument names start with sq_ so that they hide none of the including module's names.
 
+// A parent and its child may both include this file.
+/* verilator lint_save */
+/* verilator lint_off VARHIDDEN */
+
 // Fraction bits of the arithmetic inside a unit.
 function integer sq_cri_frac(input integer sq_derivative, input integer sq_out_frac);
   begin
@@ -57,3 +61,5 @@ function integer sq_cri_start_clocks(input integer sq_derivative, input integer 
     sq_cri_start_clocks = sq_cri_start_clocks + sq_rest % 2;
   end
 endfunction
+
+/* verilator lint_restore */

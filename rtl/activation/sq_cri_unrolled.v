@@ -59,7 +59,7 @@ module sq_cri_unrolled #(
               .USEFUL_W(GAP_W),
               .SUM_W   (SUM_W - 1)
           ) pass (
-              .depth     (DERIVATIVE != 0 && g_after[i-1].mirror ? MIRRORED_DEPTH[GAP_W-1:0] : DEPTH[GAP_W-1:0]),
+              .depth     (g_after[i-1].mirror ? MIRRORED_DEPTH[GAP_W-1:0] : DEPTH[GAP_W-1:0]),
               .gap       (g_after[i-1].gap),
               .above     (g_after[i-1].above),
               .live      (g_after[i-1].live),

@@ -10,9 +10,11 @@
 //   2 LOAD    INPUTS weights and the bias    nothing
 //   3 READ    nothing                        INPUTS weights and the bias
 //
-// Inputs and weights are two's complement. y and the target are unsigned, with OUT_FRAC fraction bits, and the
-// target may be 1. Updates are rounded to the nearest weight and saturate. Weights start at 0, and rst keeps them.
-// m_axis_tlast ends each answer. Rate: one input a clock; LEARN then takes as long again for the update.
+// Inputs and weights are two's complement. y and the target are unsigned, with OUT_FRAC fraction bits,
+// and the target may be 1. Updates are rounded to nearest and saturate. Weights start at 0, and rst keeps
+// them. m_axis_tlast ends each answer.
+// Latency: SETTLE_CLOCKS + 3 from the last input to y.
+// Rate: one input a clock; LEARN then takes as long again for the update.
 `default_nettype none
 
 module sq_neuron #(
@@ -101,8 +103,9 @@ module sq_neuron #(
   wire load_step = state == LOADING && taken;
   wire step = sum_step || load_step || state == UPDATING || (state == SHOWING && m_axis_tready);
   wire done = step && at_bias;
+  wire wants_value = state == LOADING || (state == SUMMING && !at_bias);
 
-  assign s_axis_tready = !rst && (state == IDLE ? updating == 0 : state == LOADING || (state == SUMMING && !at_bias));
+  assign s_axis_tready = !rst && (wants_value || (state == IDLE && updating == 0));
   assign m_axis_tvalid = state == ANSWERING || state == SHOWING;
   assign m_axis_tlast  = state == ANSWERING || at_bias;
 
@@ -133,12 +136,13 @@ module sq_neuron #(
 
   wire [WEIGHT_W-1:0] old_weight, new_weight;
   wire [INDEX_W-1:0] old_index;
+  wire [INDEX_W-1:0] write_index = load_step ? index : old_index;
 
   integer i;
   initial for (i = 0; i <= INPUTS; i = i + 1) weights[i] = 0;
 
   always @(posedge clk) begin
-    if (load_step || updating[2]) weights[load_step?index : old_index] <= load_step ? s_axis_tdata : new_weight;
+    if (load_step || updating[2]) weights[write_index] <= load_step ? s_axis_tdata : new_weight;
     if (sum_step) inputs[index] <= s_axis_tdata[IN_W-1:0];
     weight <= weights[index];
     kept_input <= inputs[index];

@@ -24,8 +24,6 @@ module sq_precise #(
 
   `include "sq_precise.vh"
 
-  localparam [OUT_FRAC-1:0] STEP = 1;
-
   wire negative, lift;
   wire [OUT_FRAC-1:0] tail;
 
@@ -52,12 +50,19 @@ module sq_precise #(
 
     if (DERIVATIVE != 0) begin : g_even
       wire unused = negative;
-      assign y = lift ? tail | STEP : tail;
+      assign y = tail | {{(OUT_FRAC - 1) {1'b0}}, lift};
     end else begin : g_odd
+      wire [OUT_FRAC-1:0] lifted;
+
+      sq_increment #(
+          .WIDTH(OUT_FRAC),
+          .CHAIN(sq_lookup_width(0, IN_W, IN_FRAC, OUT_FRAC) > 5 ? 1 : 0)
+      ) add_lift (.a(tail), .carry(lift), .sum(lifted));
+
       sq_delay #(
           .WIDTH (OUT_FRAC),
           .CLOCKS(PIPELINE)
-      ) mirror (.clk(clk), .ce(ce), .d((tail + (STEP & {OUT_FRAC{lift}})) ^ {OUT_FRAC{!negative}}), .q(y));
+      ) mirror (.clk(clk), .ce(ce), .d(lifted ^ {OUT_FRAC{!negative}}), .q(y));
     end
   endgenerate
 

@@ -1,6 +1,10 @@
 // How a precise unit is built for a given format. Include it inside a module.
 // Argument names start with sq_ so that they hide none of the including module's names.
 
+// A parent and its child may both include this file.
+/* verilator lint_save */
+/* verilator lint_off VARHIDDEN */
+
 `include "sq_precise_shapes.vh"
 
 // Input fraction bits that a plain look-up would use: finer ones move the result by under half a step.
@@ -24,13 +28,15 @@ function integer sq_lookup_width(input integer sq_derivative, input integer sq_i
   end
 endfunction
 
-// 1 where a plain look-up is smaller than linear pieces.
+// 1 where a plain look-up is smaller than linear pieces. Entries past |x| = 8 cost next to nothing.
 function integer sq_uses_lookup(input integer sq_derivative, input integer sq_in_w,
                                 input integer sq_in_frac, input integer sq_out_frac);
-  integer sq_width;
+  integer sq_most;
   begin
-    sq_width = sq_lookup_width(sq_derivative, sq_in_w, sq_in_frac, sq_out_frac);
-    sq_uses_lookup = sq_precise_shape(sq_derivative, sq_out_frac) == 0 || sq_width <= 7 ? 1 : 0;
+    sq_most = sq_out_frac < 13 ? 7 : sq_out_frac < 15 ? 8 : 9;
+    sq_uses_lookup = sq_precise_shape(sq_derivative, sq_out_frac) == 0
+                  || sq_lookup_width(sq_derivative, sq_in_w, sq_in_frac, sq_out_frac) <= sq_most
+                  || sq_lookup_frac(sq_derivative, sq_in_frac, sq_out_frac) + 3 <= sq_most ? 1 : 0;
   end
 endfunction
 
@@ -46,3 +52,5 @@ function integer sq_precise_clocks(input integer sq_derivative, input integer sq
     sq_precise_clocks = sq_precise_clocks + 1 - sq_derivative;
   end
 endfunction
+
+/* verilator lint_restore */

@@ -73,7 +73,13 @@ module sq_precise_lookup #(
   ) align (.x(x), .negative(sign), .bits(bits), .beyond(beyond));
 
   // Ones' complement suits intervals; exact points need the true magnitude.
-  wire [WIDTH:0] magnitude = {1'b0, bits ^ {WIDTH{sign}}} + {{WIDTH{1'b0}}, sign && !CUT};
+  wire [WIDTH:0] magnitude;
+
+  sq_increment #(
+      .WIDTH(WIDTH + 1),
+      .CHAIN(WIDTH > 5 ? 1 : 0)
+  ) negate (.a({1'b0, bits ^ {WIDTH{sign}}}), .carry(sign && !CUT), .sum(magnitude));
+
   wire [WIDTH-1:0] address;
   wire late_sign, past;
 

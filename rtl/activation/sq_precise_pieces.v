@@ -58,7 +58,7 @@ module sq_precise_pieces #(
   wire [OFFSET_W+2:0] magnitude = bits ^ {(OFFSET_W + 3) {sign}};
   wire [3:0] whole = magnitude[OFFSET_W+2-:4];
   wire [ZONE_W-1:0] zone = whole[ZONE_W:1];
-  wire odd = zone[0] || (ZONES % 2 == 1 && zone[ZONE_W-1]);  // the zone's shift is
+  wire odd = zone[0] || (ZONES % 2 == 1 && zone[ZONE_W-1]);  // the zone's shift is odd
   wire unused_bits = &{1'b0, magnitude};
 
   // A piece's number is a 1 for each zone before its own, then a 0, then its bits of |x| in reverse, so
@@ -155,7 +155,7 @@ module sq_precise_pieces #(
   ) flags (
       .clk(clk),
       .ce (ce),
-      .d  ({sign, !beyond && INSIDE[whole], !beyond && SKIRT[magnitude[OFFSET_W+2-:5]], !beyond && VISIBLE[whole]}),
+      .d  ({sign, beyond ? 3'b000 : {INSIDE[whole], SKIRT[magnitude[OFFSET_W+2-:5]], VISIBLE[whole]}}),
       .q  ({late_sign, in_table, skirt, visible})
   );
 

@@ -36,8 +36,9 @@ module sq_shift_tanh #(
   // The piece, from floor(2|x|). In the sloping pieces, x/2 +- 1/4 changes only the top two bits.
   wire [1:0] halves = bits[FRAC:FRAC-1] ^ {2{negative}};
   wire flat = beyond || halves == 2'd3;
-  wire [FRAC:0] fraction = halves == 2'd0 ? {bits[FRAC-1:0], 1'b0}
-                                          : {!negative, !bits[FRAC-1], bits[FRAC-2:0]};
+  wire choice = flat ? !negative : halves == 2'd0;  // two select lines for four cases, so one LUT4 a bit
+  wire [FRAC:0] fraction = flat ? {(FRAC + 1) {choice}}
+                         : choice ? {bits[FRAC-1:0], 1'b0} : {!negative, !bits[FRAC-1], bits[FRAC-2:0]};
   wire [OUT_FRAC-1:0] kept = fraction[FRAC:DROPPED];
   wire up = fraction[DROPPED-1] && (kept[0] || fraction[DROPPED-2:0] != 0);
 
@@ -50,17 +51,23 @@ module sq_shift_tanh #(
   ) piece (
       .clk(clk),
       .ce (ce),
-      .d  ({negative, flat ? {OUT_FRAC{!negative}} : kept, up}),
+      .d  ({negative, kept, up}),
       .q  ({floor, increment})
   );
 
   // -1 is raised to the next code, and the largest code is not rounded up.
   wire step = floor == ~LARGEST || (increment && floor != LARGEST);
+  wire [OUT_FRAC:0] rounded;
+
+  sq_increment #(
+      .WIDTH(OUT_FRAC + 1),
+      .CHAIN(IN_W > 7 ? 1 : 0)
+  ) add_step (.a(floor), .carry(step), .sum(rounded));
 
   sq_delay #(
       .WIDTH (OUT_FRAC + 1),
       .CLOCKS(PIPELINE)
-  ) round (.clk(clk), .ce(ce), .d(floor + {{OUT_FRAC{1'b0}}, step}), .q(y));
+  ) round (.clk(clk), .ce(ce), .d(rounded), .q(y));
 
 endmodule
 

@@ -1,4 +1,4 @@
-"""The precise units' tables of linear pieces: their layout, their arithmetic, and the files that hold them."""
+"""The precise units' tables of linear pieces: their layout, their arithmetic and their files."""
 
 import re
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Shape(NamedTuple):
         return self.piece_w - 1 + self.terms
 
     def by_address(self, halves: np.ndarray) -> np.ndarray:
-        """[pieces, halves] in the slope table's order, where the half's bit lies above the piece's low four."""
+        """[pieces, halves] in the slope table's order: the half's bit lies above the piece's low four."""
         return halves.reshape(-1, min(16, 1 << self.piece_w), 2).swapaxes(1, 2).ravel()
 
     def by_piece(self, words: np.ndarray) -> np.ndarray:

@@ -7,8 +7,6 @@ import numpy as np
 from .align import align, fold
 from .pieces import Curve, Table, shipped
 
-LOOKUP_BITS = 7
-
 
 def sigmoid(codes: np.ndarray, in_width: int, in_frac: int, out_frac: int) -> np.ndarray:
     tail = _tail(Curve(False, out_frac), codes, in_width, in_frac)
@@ -28,7 +26,8 @@ def _tail(curve: Curve, codes: np.ndarray, in_width: int, in_frac: int) -> np.nd
     frac = min(in_frac, curve.out_frac - 1 - curve.derivative)
     whole = min(in_width - 1 - in_frac, (_below_one_step(curve.out_frac + 1) - 1).bit_length())
     width = max(whole + frac, 1)
-    if curve in shipped() and width > LOOKUP_BITS:
+    most = 7 if curve.out_frac < 13 else 8 if curve.out_frac < 15 else 9
+    if curve in shipped() and min(width, frac + 3) > most:
         return _by_pieces(shipped()[curve], codes, in_frac)
     value, beyond = align(codes, in_frac, width, frac)
     magnitude = np.where(beyond, 1 << width, fold(value) if frac < in_frac else np.abs(value))
