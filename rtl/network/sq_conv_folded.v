@@ -42,7 +42,7 @@ module sq_conv_folded #(
   localparam integer PASSES = OUTPUTS / OUT_LANES, STEPS = KERNEL_ROWS * KERNEL_COLUMNS * CHANNELS / IN_LANES;
   localparam integer WORDS = PASSES * STEPS, LANE_BITS = IN_LANES * WEIGHT_W;
   localparam integer X_W = IN_SIGNED != 0 ? IN_W : IN_W + 1;
-  localparam integer TREE = 2 + $clog2(IN_LANES);  // clocks in sq_multiply_add
+  localparam integer TREE = 3 + $clog2(IN_LANES);  // clocks in sq_multiply_add
   // Nothing in the arithmetic ever stalls: a sum is only finished once the output FIFO has a place for it.
   // This many places cover the clocks from one being claimed to its being free again.
   localparam integer PLACES = (TREE + 8 + STEPS - 1) / STEPS, PLACE_W = $clog2(PLACES + 1);

@@ -1,6 +1,6 @@
 // floor(sum * 2^EXTRA_BITS / cells + 1/2), exactly, by multiplying with a reciprocal. Codes are unsigned.
 //
-// A beat is {cells, sums}. Each sum has IN_W + clog2(CELLS) bits. Latency three clocks; one beat a clock.
+// A beat is {cells, sums}. Each sum has IN_W + clog2(CELLS) bits. Latency four clocks; one beat a clock.
 `default_nettype none
 
 module sq_mean #(
@@ -46,7 +46,7 @@ module sq_mean #(
   wire [FACTOR_W-1:0] factor;
 
   assign s_axis_tready = ce;
-  sq_pipeline #(.STAGES(3)) pipeline (
+  sq_pipeline #(.STAGES(4)) pipeline (
       .clk(clk), .rst(rst), .s_axis_tvalid(s_axis_tvalid), .ce(ce),
       .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
   );

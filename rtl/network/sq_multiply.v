@@ -1,9 +1,9 @@
-// A signed product. Latency two clocks with `ce`.
+// A signed product. Latency three clocks with `ce`.
 `default_nettype none
 
 module sq_multiply #(
     parameter integer A_W     = 9,  // bits of `a`
-    parameter integer B_W     = 8,  // bits of `b`; in LUTs, each is one row of adders
+    parameter integer B_W     = 8,  // bits of `b`; in LUTs, each is one row of the product
     parameter integer USE_DSP = 0   // 1: a plain product, which tools put in DSP blocks; 0: shifts and adds
 ) (
     input  wire                      clk,
@@ -12,52 +12,61 @@ module sq_multiply #(
     input  wire signed [    B_W-1:0] b,
     output wire signed [A_W+B_W-1:0] product
 );
-  localparam integer ROWS = 4;  // added in the first clock; the second adds up the groups
-  localparam integer GROUPS = (B_W + ROWS - 1) / ROWS;
+  localparam integer PAIRS = (B_W + 1) / 2, FOURS = (B_W + 3) / 4;
 
-  genvar g;
+  genvar n;
   generate
     if (USE_DSP != 0) begin : g_dsp
-      // Yosys 0.69's iCE40 mapping can give one register to two DSP blocks, and lose a product. So there is
-      // only one on each side, and the one after is kept.
-      reg signed [A_W-1:0] a_q;
-      reg signed [B_W-1:0] b_q;
+      // Yosys 0.69's iCE40 mapping can give a register after a product to two DSP blocks, and lose the
+      // product. So there is only one there, and it is kept.
+      reg signed [A_W-1:0] a_1, a_2;
+      reg signed [B_W-1:0] b_1, b_2;
       (* keep *) reg signed [A_W+B_W-1:0] product_q;
-      assign product = product_q;
       always @(posedge clk)
         if (ce) begin
-          {a_q, b_q} <= {a, b};
-          product_q <= a_q * b_q;
+          {a_1, b_1, a_2, b_2} <= {a, b, a_1, b_1};
+          product_q <= a_2 * b_2;
         end
+      assign product = product_q;
     end else begin : g_luts
-      for (g = 0; g < GROUPS; g = g + 1) begin : g_group
-        localparam integer LOW = g * ROWS, N = B_W - LOW < ROWS ? B_W - LOW : ROWS;
-        reg [A_W+N-1:0] part_d, part_q;
-        reg [A_W:0] row;
-        wire [A_W+LOW+N-1:0] total;
-        integer i;
+      // The first clock adds rows in pairs, the second in fours, and the third adds those up.
+      wire [A_W:0] row = {a[A_W-1], a};
 
-        // Add or keep, rather than mask and add: the choice then shares each adder bit's LUT.
-        always @* begin
-          row = 0;
-          part_d = 0;
-          for (i = 0; i < N; i = i + 1) begin
-            row = {row[A_W], row[A_W:1]};
-            if (b[LOW+i]) row = LOW + i == B_W - 1 ? row - {a[A_W-1], a} : row + {a[A_W-1], a};
-            part_d[i+:A_W+1] = row;
-          end
-        end
-        always @(posedge clk) if (ce) part_q <= part_d;
-
-        if (g == 0) begin : g_first
-          assign total = part_q;
-        end else begin : g_later
-          wire [A_W+LOW-1:0] below = g_group[g-1].total;
-          assign total = {part_q + {{N{below[A_W+LOW-1]}}, below[A_W+LOW-1:LOW]}, below[LOW-1:0]};
+      for (n = 0; n < PAIRS; n = n + 1) begin : g_pair
+        localparam integer ROWS = 2 * n + 1 < B_W ? 2 : 1;
+        reg [A_W+ROWS-1:0] part;
+        if (ROWS == 1) begin : g_sign_row
+          always @(posedge clk) if (ce) part <= b[2*n] ? -row : 0;
+        end else begin : g_two_rows
+          // Add or keep, rather than mask and add: the choice then shares each adder bit's LUT.
+          wire [A_W:0] low = b[2*n] ? row : 0;
+          wire [A_W:0] halved = {low[A_W], low[A_W:1]};
+          wire [A_W:0] both = 2 * n + 2 == B_W ? halved - row : halved + row;
+          always @(posedge clk) if (ce) part <= {b[2*n+1] ? both : halved, low[0]};
         end
       end
+
+      for (n = 0; n < FOURS; n = n + 1) begin : g_four
+        localparam integer LOW = 4 * n, ROWS = B_W - LOW < 4 ? B_W - LOW : 4;
+        reg [A_W+ROWS-1:0] part;
+        wire [A_W+LOW+ROWS-1:0] total;
+        if (ROWS <= 2) begin : g_one_pair
+          always @(posedge clk) if (ce) part <= g_pair[2*n].part;
+        end else begin : g_two_pairs
+          wire [A_W+1:0] low = g_pair[2*n].part;
+          always @(posedge clk)
+            if (ce) part <= {g_pair[2*n+1].part + {{(ROWS - 2) {low[A_W+1]}}, low[A_W+1:2]}, low[1:0]};
+        end
+        if (n == 0) begin : g_first
+          assign total = part;
+        end else begin : g_later
+          wire [A_W+LOW-1:0] below = g_four[n-1].total;
+          assign total = {part + {{ROWS{below[A_W+LOW-1]}}, below[A_W+LOW-1:LOW]}, below[LOW-1:0]};
+        end
+      end
+
       reg [A_W+B_W-1:0] product_q;
-      always @(posedge clk) if (ce) product_q <= g_group[GROUPS-1].total;
+      always @(posedge clk) if (ce) product_q <= g_four[FOURS-1].total;
       assign product = product_q;
     end
   endgenerate

@@ -1,4 +1,4 @@
-// The sum of TERMS signed products, through a registered tree. Latency 2 + clog2(TERMS) clocks.
+// The sum of TERMS signed products, through a registered tree. Latency 3 + clog2(TERMS) clocks.
 `default_nettype none
 
 module sq_multiply_add #(

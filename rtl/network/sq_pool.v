@@ -1,7 +1,7 @@
 // Max or average pooling of any window, stride and padding. Cells outside the map do not count.
 //
 // A mean is floor(sum * 2^EXTRA_BITS / cells + 1/2), and is EXTRA_BITS wider than the input.
-// Latency two clocks for a maximum and five for a mean; one beat a clock.
+// Latency two clocks for a maximum and six for a mean; one beat a clock.
 `default_nettype none
 
 module sq_pool #(

@@ -1,7 +1,7 @@
 // clip((x * multiplier + offset) >> SHIFT, LOW, HIGH), with a multiplier and an offset for each channel.
 //
 // The offset holds the bias and the rounding; LOW = 0 makes it a ReLU. The shift is arithmetic, so it
-// floors. Latency five clocks; one beat a clock.
+// floors. Latency six clocks; one beat a clock.
 `default_nettype none
 
 module sq_requantise #(
@@ -51,14 +51,14 @@ module sq_requantise #(
 
   wire ce, unused_last;
   wire [BEAT_W-1:0] beat;
-  reg [BEAT_W-1:0] beat_1, beat_2;
+  reg [BEAT_W-1:0] beat_1, beat_2, beat_3;
   wire [LANES*MULTIPLIER_W-1:0] multipliers_d;
   wire [LANES*OFFSET_W-1:0] offsets_d;
   reg [LANES*MULTIPLIER_W-1:0] multipliers;
   reg [LANES*OFFSET_W-1:0] offsets;
 
   assign s_axis_tready = ce;
-  sq_pipeline #(.STAGES(5)) pipeline (
+  sq_pipeline #(.STAGES(6)) pipeline (
       .clk(clk), .rst(rst), .s_axis_tvalid(s_axis_tvalid), .ce(ce),
       .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
   );
@@ -67,9 +67,10 @@ module sq_requantise #(
       .address(beat), .word(multipliers_d)
   );
   sq_table #(.WIDTH(LANES * OFFSET_W), .DEPTH(BEATS), .CONTENTS(OFFSETS)) offset_table (
-      .address(beat_2), .word(offsets_d)
+      .address(beat_3), .word(offsets_d)
   );
-  always @(posedge clk) if (ce) {multipliers, offsets, beat_1, beat_2} <= {multipliers_d, offsets_d, beat, beat_1};
+  always @(posedge clk)
+    if (ce) {multipliers, offsets, beat_1, beat_2, beat_3} <= {multipliers_d, offsets_d, beat, beat_1, beat_2};
 
   genvar n;
   generate
@@ -88,7 +89,7 @@ module sq_requantise #(
       // First clip to the output's format, which needs no comparator, then to LOW and HIGH if they are inside it.
       wire negative = sum[SUM_W-1];
       wire [SUM_W-1:0] spill = (OUT_SIGNED != 0 && negative ? ~sum : sum) >> (SHIFT + OUT_W - OUT_SIGNED);
-      wire tie = TIES_TO_EVEN != 0 && SHIFT != 0 && sum << (SUM_W - SHIFT) == 0;
+      wire tie = TIES_TO_EVEN != 0 && SHIFT != 0 && sum << (SUM_W - SHIFT) == {SUM_W{1'b0}};
       wire [OUT_W-1:0] wrapped = sum[SHIFT+:OUT_W] & ~{{(OUT_W - 1) {1'b0}}, tie};
       wire signed [OUT_W:0] rank = {1'b0, wrapped ^ FLIP};
       wire below = spill != 0 ? negative : rank < $signed({1'b0, LOW ^ FLIP});

@@ -34,7 +34,8 @@ def check(datapath, network, codes, options, **settings):
 def test_the_defaults_compute_the_example():
     network = cnn3.example()
     datapath = replace(Datapath.of_cnn3(network), dut=Dut("sq_cnn3"))
-    check(datapath, network, random_codes(np.random.default_rng(0), network.input, 8), Options("icarus"))
+    codes = random_codes(np.random.default_rng(0), network.input, 8) >> np.arange(8).reshape(-1, 1, 1, 1) % 4
+    check(datapath, network, codes, Options("icarus"))
 
 
 @pytest.mark.parametrize(

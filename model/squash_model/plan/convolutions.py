@@ -155,5 +155,5 @@ class FoldedConv(StageBlock[Conv]):
         lane = fabric.adder(tree + sum_width) + Cost(
             sum_width * (fabric.family.name != "ice40"), tree + sum_width
         )
-        places = ceil((10 + (self.lanes - 1).bit_length()) / (self.words // passes))
+        places = ceil((11 + (self.lanes - 1).bit_length()) / (self.words // passes))
         return total + self.outputs_at_once * lane + fifo_cost(fabric, places, self.out_width)

@@ -35,7 +35,7 @@ class _Rates:
 
     adder: float
     comparator: float
-    row: float  # of a multiplier written as shifts and adds
+    pair: float  # of two rows of a multiplier written as shifts and adds
     product: float  # of one partial product, where a plain product finds no DSP block
     block_ram_price: float  # of the smallest block, in bits of flip-flops
     lut_ram: tuple[int, int, int, float] | None  # words, bits, LUTs and price of one small RAM
@@ -43,10 +43,10 @@ class _Rates:
 
 
 _RATES = {
-    "ice40": _Rates(1.0, 1.5, 1.15, 2.6, 64, None, 11),
-    "ecp5": _Rates(1.08, 1.1, 1.9, 2.6, 128, (16, 4, 6, 4), 0),
-    "xc7": _Rates(1.0, 0.7, 1.6, 1.7, 129, (32, 6, 4, 8), 9),
-    "cyclonev": _Rates(1.1, 1.1, 1.9, 1.9, 128, (32, 1, 1, 1), 0),
+    "ice40": _Rates(1.0, 1.0, 1.9, 2.3, 64, None, 11),
+    "ecp5": _Rates(1.08, 1.1, 2.8, 2.45, 128, (16, 4, 6, 4), 0),
+    "xc7": _Rates(1.0, 0.7, 2.5, 1.75, 129, (32, 6, 4, 8), 9),
+    "cyclonev": _Rates(1.1, 1.1, 2.8, 1.9, 128, (32, 1, 1, 1), 0),
 }
 
 
@@ -84,14 +84,14 @@ class Fabric:
     def multiplier(self, a: int, b: int, use_dsp: bool) -> Cost:
         """sq_multiply."""
         if not use_dsp:
-            groups = ceil(b / 4)
-            rows = Cost(self.rates.row * (b - groups) * (a + 1) + groups * a + a, groups * (a + 4) + a + b)
-            return rows + self.adder((groups - 1) * (a + 4))
+            pairs, fours = ceil(b / 2), ceil(b / 4)
+            rows = Cost(self.rates.pair * b / 2 * (a + 1) + a, pairs * (a + 2) + fours * (a + 4) + a + b)
+            return rows + self.adder((pairs - 1) * (a + 3))
         if not self.dsp or a + b < self.rates.least_dsp_bits:
-            return Cost(self.rates.product * a * b, 2 * (a + b))
+            return Cost(self.rates.product * a * b, 2.7 * (a + b))
         wide, narrow = self.family.multiplier
         blocks = ceil(max(a, b) / wide) * ceil(min(a, b) / narrow)
-        registers = {"xc7": 0, "ice40": 1}.get(self.family.name, 2)  # The rest go inside the block.
+        registers = {"xc7": 0, "ice40": 1.7}.get(self.family.name, 2.7)  # The rest go inside the block.
         return Cost(0, registers * (a + b), 0, blocks) + self.adder((blocks - 1) * min(a, b))
 
     def _block_rams(self, words: int, bits: int) -> tuple[Cost, float]:
