@@ -1,12 +1,40 @@
-"""The area of `sq_dot`, from the weights' statistics alone."""
+"""The area of `sq_dot`, from the number of non-zero binary digits in its weights, without the search."""
 
+from functools import lru_cache
+from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import devices
+from ..fixed import Format
 from ..network.stages import Conv, Map
 from .digits import signed_digits
-from .style import choose_style
+from .style import Style, choose_style
+
+# The logarithm of the graph's 6-input LUTs, or flip-flops, for each digit: coefficients of `_features`, fitted
+# by least squares to the graphs of 390 random layers of 2 to 90 outputs, 6 to 1,260 inputs and 2 to 12 bits.
+_DIRECT_LUTS = (0.542, 0.089, -0.14, 0.095, -0.011, 0.0, 0.01, 0.488, 0.069, 0.0)
+_DIRECT_FLIP_FLOPS = (1.364, -0.056, -0.049, 0.134, 0.002, -0.027, 0.01, 0.16, 0.128, 0.0)
+_COUNTED_LUTS = (0.444, -0.102, 0.005, 0.174, 0.0, -0.013, 0.009, 0.936, 0.005, -0.351)
+_COUNTED_FLIP_FLOPS = (1.104, -0.393, 0.095, 0.241, 0.024, -0.032, 0.013, 1.026, -0.116, -0.207)
+
+
+class _Rates(NamedTuple):
+    """A family's LUTs after synthesis, for each 6-input LUT of a graph and for each bit of a result."""
+
+    direct: float
+    counted: float
+    phased: float
+    result_bit: float
+
+
+_RATES = {
+    "xc7": _Rates(1.02, 1.03, 1.06, 1.2),
+    "ice40": _Rates(1.28, 1.8, 2.08, 2.2),
+    "ecp5": _Rates(1.15, 1.87, 2.17, 2.2),
+    "cyclonev": _Rates(1.42, 1.78, 1.47, 2.2),
+}
 
 
 class Estimate(NamedTuple):
@@ -15,9 +43,42 @@ class Estimate(NamedTuple):
 
 
 def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
-    style = choose_style(conv.weights[0].size, source.format.width, beats)
-    bits = np.count_nonzero(signed_digits(conv.weights)) * style.digit_width / style.phases**0.5
-    sums = len(conv.weights) * conv.output(source).format.width
-    return Estimate(
-        int(bits * (1.3 if family in ("ice40", "ecp5") else 0.75)) + sums, int(0.6 * bits) + 2 * sums
-    )
+    """What the portable `sq_dot` inside `constant_engine(conv, source, beats)` takes of an FPGA family."""
+    rates = _RATES[devices.family(family).name]
+    outputs, inputs = len(conv.weights), conv.weights[0].size
+    style = choose_style(inputs, source.format.width, beats)
+    terms, sum_width = _sizes(conv, source.format)
+    features = _features(terms, outputs, inputs, style)
+    fits = (_COUNTED_LUTS, _COUNTED_FLIP_FLOPS) if style.counted else (_DIRECT_LUTS, _DIRECT_FLIP_FLOPS)
+    luts, flip_flops = (terms * exp(np.dot(fit, features)) for fit in fits)
+
+    if not style.counted:
+        luts *= rates.direct
+    elif style.phases > 1:
+        luts *= rates.phased
+    else:
+        # The registers of an input bit merge into one, except in Yosys's Cyclone V flow.
+        flip_flops += 0.8 * luts if family == "cyclonev" else inputs * style.digit_width
+        luts *= rates.counted
+    result_bits, skid = outputs * sum_width, style.beats == 1
+    luts += result_bits * (rates.result_bit + 0.8 * (skid and family == "xc7"))
+    return Estimate(round(luts) + 10, round(flip_flops + result_bits * (3 if skid else 2.3)) + 10)
+
+
+@lru_cache(maxsize=256)
+def _sizes(conv: Conv, codes: Format) -> tuple[int, int]:
+    """The number of non-zero digits, and the width of the sums."""
+    result = conv.output(Map(*conv.weights.shape[1:], codes))
+    return int(np.count_nonzero(signed_digits(conv.weights))), result.format.width
+
+
+def _features(terms: int, outputs: int, inputs: int, style: Style) -> tuple[float, ...]:
+    def bounded_log(value: float, low: float, high: float) -> float:
+        return log(min(max(value, low), high))  # A fit means nothing outside its data.
+
+    length = bounded_log(terms / outputs, 2, 4000)
+    fanout = bounded_log(terms / inputs, 0.5, 300)
+    density = bounded_log(terms / outputs / inputs, 0.2, 5)
+    width = log(style.digit_width)
+    shape = (length, fanout, density, length**2, length * fanout, fanout**2)
+    return 1, *shape, width, width**2, log(style.phases)

@@ -4,50 +4,21 @@ from collections import Counter as Tally
 
 import numpy as np
 
-from .counters import find_groups
-from .digits import signed_digits
-from .graph import COUNTER_LEVELS, Adder, Counter, Graph, Node, Term
+from .front import build_front
+from .graph import Adder, Graph, Node, Term
 from .sharing import Use, share
+from .style import Style
 
 
-def build_graph(weights: np.ndarray, digit_width: int, phases: int, counted: bool, least_uses: int) -> Graph:
+def build_graph(weights: np.ndarray, style: Style) -> Graph:
     """A graph whose roots, summed over the phases, are a constant plus weights [outputs, inputs] @ digits."""
-    digits = signed_digits(weights)
-    sources, sums = _counters(digits, digit_width, phases) if counted else _words(digits, digit_width)
-    pairs, sums = share(sums, [source.high for source in sources], least_uses)
-    builder = _Builder(sources, pairs, sums, phases)
+    sources, sums = build_front(weights, style)
+    pairs, sums = share(sums, [source.high for source in sources])
+    builder = _Builder(sources, pairs, sums, style.phases)
     roots = [builder.tree([builder.term(use) for use in uses]) for uses in sums]
-    levels = max(1, sources[0].level, *(root.node.level for root in roots))
+    levels = max(1, *(root.node.level for root in roots))
     roots = [builder.delayed(root, levels) for root in roots]
-    return Graph(sources, builder.adders, roots, levels, phases)
-
-
-def _words(digits: np.ndarray, width: int) -> tuple[list[Node], list[list[Use]]]:
-    _, outputs, inputs = digits.shape
-    sources: list[Node] = [Node(0, 0, 0, 0), *(Node(0, 0, (1 << width) - 1, 0) for _ in range(inputs))]
-    sums: list[list[Use]] = [[] for _ in range(outputs)]
-    for place, output, index in np.argwhere(digits).tolist():
-        sums[output].append(Use(index + 1, place, bool(digits[place, output, index] < 0)))
-    return sources, sums
-
-
-def _counters(digits: np.ndarray, width: int, phases: int) -> tuple[list[Node], list[list[Use]]]:
-    places, outputs, inputs = digits.shape
-    sources: list[Node] = [Node(COUNTER_LEVELS, 0, 0, 0)]
-    sums: list[list[Use]] = [[] for _ in range(outputs)]
-    for group in find_groups(digits.transpose(1, 0, 2).reshape(-1, inputs), phases):
-        # The last slot feeds a carry chain, where no LUT can invert it. So it takes an input that is not
-        # inverted, after turning the whole group over if there is none.
-        turn = all(group.inverted)
-        members = sorted(zip(group.inputs, group.inverted, strict=True), key=lambda member: not member[1])
-        for bit in range(width):
-            bits = [(index * width + bit + 1, inverted != turn) for index, inverted in members]
-            picks = [bits[phase::phases] for phase in range(phases)]
-            for row, negative in zip(group.rows, group.negative, strict=True):
-                sums[row // places].append(Use(len(sources), row % places + bit, negative != turn))
-            rest = sum(inverted for _, inverted in bits)
-            sources.append(Counter(COUNTER_LEVELS, 0, len(picks[0]), rest, picks))
-    return sources, sums
+    return Graph(sources, builder.adders, roots, levels, style.phases)
 
 
 class _Builder:
@@ -83,7 +54,7 @@ class _Builder:
         """The sum of `terms`, not negative. At each level those that are ready are added in threes."""
         level = self.zero.level
         while len(terms) > 3:
-            ready = sorted((term for term in terms if term.node.level <= level), key=_size)
+            ready = sorted((term for term in terms if term.node.level <= level), key=_likeness)
             whole = len(ready) - len(ready) % 3
             terms = [term for term in terms if term.node.level > level] + ready[whole:]
             terms += [self.add(ready[start : start + 3]) for start in range(0, whole, 3)]
@@ -122,5 +93,6 @@ class _Builder:
         return term._replace(node=node)
 
 
-def _size(term: Term) -> tuple[int, ...]:
-    return term.top, term.shift, term.negative, term.node.high
+def _likeness(term: Term) -> tuple[bool, int]:
+    """Terms of like size waste the fewest bits, and like signs spare subtractions, which cost double on iCE40."""
+    return term.negative, term.node.high << term.shift

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 COUNTER_SLOTS = 12
+COUNTER_LUTS = (0, 0, 2, 2, 3, 3, 3, 6, 6, 6, 6, 6, 6)  # of six inputs, by the slots in use
 COUNTER_LEVELS = 2  # one to pick the bits and one to count them
 
 

@@ -4,10 +4,10 @@ import heapq
 from collections import defaultdict
 from typing import NamedTuple
 
-_BLOCK_TERMS = 160  # The search is quadratic in an output's terms, so longer sums are cut into blocks.
-_MAX_DEPTH = 4
-_WASTE = 0.0
-_GAP = 0.0
+# The search is quadratic in an output's terms, so long sums are cut into blocks: shorter ones in a large layer.
+_BLOCK_TERMS = (32, 160)
+_PAIRS_TO_TRY = 1_500_000
+_MAX_DEPTH = 4  # Deeper chains of pairs save few LUTs, and cost a level of registers each.
 
 
 class Use(NamedTuple):
@@ -18,21 +18,21 @@ class Use(NamedTuple):
     negative: bool
 
 
-def share(
-    sums: list[list[Use]], spans: list[int], least_uses: int
-) -> tuple[list[tuple[Use, Use]], list[list[Use]]]:
+def share(sums: list[list[Use]], spans: list[int]) -> tuple[list[tuple[Use, Use]], list[list[Use]]]:
     """Pairs, which become values len(spans) onwards, and the same sums written with them.
 
-    Value v ranges over spans[v] + 1 integers. A pair is made only if it is needed `least_uses` times.
+    Value v runs from 0 to spans[v].
     """
-    search = _Search(spans, least_uses)
+    search = _Search(spans)
     uses = [0] * len(spans)
     for terms in sums:
         for term in terms:
             uses[term.value] += 1
-    result = [[term for term in terms if uses[term.value] < least_uses] for terms in sums]
-    shared = [[term for term in terms if uses[term.value] >= least_uses] for terms in sums]
-    blocks = max(-(-sum(map(len, shared)) // (len(sums) * _BLOCK_TERMS)), 1)
+    result = [[term for term in terms if uses[term.value] == 1] for terms in sums]
+    shared = [[term for term in terms if uses[term.value] > 1] for terms in sums]
+    total = max(sum(map(len, shared)), 1)
+    block = min(max(_PAIRS_TO_TRY // total, _BLOCK_TERMS[0]), _BLOCK_TERMS[1])
+    blocks = -(-total // (len(sums) * block))
     parts: list[list[list[Use]]] = [[[] for _ in sums] for _ in range(blocks)]
     for output, terms in enumerate(shared):
         for term in terms:
@@ -51,11 +51,10 @@ _Pair = tuple[
 class _Search:
     """Greedy: always takes the pair that saves the most bits of adder."""
 
-    def __init__(self, spans: list[int], least_uses: int) -> None:
+    def __init__(self, spans: list[int]) -> None:
         self.spans = list(spans)
         self.widths = [span.bit_length() for span in spans]
         self.depths = [0] * len(spans)
-        self.least_uses = least_uses
         self.pairs: list[tuple[Use, Use]] = []
 
     def run(self, sums: list[list[Use]]) -> list[list[Use]]:
@@ -65,7 +64,7 @@ class _Search:
         for output, terms in enumerate(sums):
             for term in terms:
                 self._insert(output, *term)
-        queue = [self._entry(pair, n) for pair, n in self.counts.items() if n >= self.least_uses]
+        queue = [self._entry(pair, n) for pair, n in self.counts.items() if n > 1]
         heapq.heapify(queue)
         while queue and queue[0][0] < 0:
             _, count, pair = heapq.heappop(queue)
@@ -74,25 +73,17 @@ class _Search:
             else:  # Counts only fall, so a stale entry is too hopeful and goes back in its right place.
                 fresh = {pair}
             for other in fresh:
-                if self.counts[other] >= self.least_uses:
+                if self.counts[other] > 1:
                     heapq.heappush(queue, self._entry(other, self.counts[other]))
         return [[Use(*place, negative) for place, negative in terms.items()] for terms in self.terms]
 
-    def _entry(self, pair: _Pair, count: int) -> tuple[float, int, _Pair]:
+    def _entry(self, pair: _Pair, count: int) -> tuple[int, int, _Pair]:
         a, b, shift, _ = pair
         if max(self.depths[a], self.depths[b]) >= _MAX_DEPTH:
             return 0, count, pair
         top_a, top_b = self.widths[a], self.widths[b] + shift
         overlap = min(top_a, top_b) - max(shift, 0)
-        return (
-            -(
-                (count - 1) * overlap
-                - _WASTE * abs(top_a - top_b)
-                - _GAP * abs(self.depths[a] - self.depths[b])
-            ),
-            count,
-            pair,
-        )
+        return (1 - count) * overlap, count, pair
 
     def _pairs_with(self, output: int, value: int, shift: int, negative: bool) -> list[_Pair]:
         here = (value, shift)

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+MAX_INPUTS = 8191
+# By a digit's width, the number of inputs from which counting its bits is smaller than adding it whole.
+_COUNT_FROM = {1: 6, 2: 32, 3: 100}
+
 
 @dataclass(frozen=True)
 class Style:
@@ -19,6 +23,7 @@ def choose_style(inputs: int, width: int, beats: int) -> Style:
     """The smallest engine for `inputs` inputs of `width` bits that takes at most `beats` clocks."""
     digit_width = -(-width // beats)
     digits = -(-width // digit_width)
-    counted = digit_width <= 2 and inputs >= 12
-    phases = min(beats // digits, 4, inputs // 12) if counted else 1
+    counted = _COUNT_FROM.get(digit_width, MAX_INPUTS + 1) <= inputs <= MAX_INPUTS // digit_width
+    # Two phases save no more than their multiplexers cost.
+    phases = min(beats // digits, 4) if counted else 1
     return Style(digit_width, digits, phases if phases > 2 else 1, counted)
