@@ -1,4 +1,4 @@
-"""Geometry, and the forms that exporters write. At 16 bits the integer network must agree with onnxruntime."""
+"""Geometry, and the forms that exporters write. At 16 bits the codes must agree with onnxruntime."""
 
 import itertools
 

@@ -15,9 +15,9 @@ from squash_model.onnx_import import load_model
 from squash_model.quantise import quantise
 from support.onnx_models import run
 
-MODULES = """conv maxpool averagepool globalaveragepool globalmaxpool gemm matmul batch_normalization relu tanh
-sigmoid clip pad flatten reshape squeeze unsqueeze identity dropout transpose softmax logsoftmax reducemean
-reducemax"""
+MODULES = """conv maxpool averagepool globalaveragepool globalmaxpool gemm matmul batch_normalization relu
+tanh sigmoid clip pad flatten reshape squeeze unsqueeze identity dropout transpose softmax logsoftmax
+reducemean reducemax"""
 
 # The cases that must be refused, each with its reason. All the others must give the right values.
 REFUSED = {
@@ -27,7 +27,7 @@ REFUSED = {
     "no batch axis": r"(tanh|sigmoid|clip)_example|bounds|greater_than_max|dropout_default_old|1d_[13]d",
     "not floats": r"_int8|bool|sequence|identity_opt|(edge|reflect|wrap)_pad",
     "cropping, or an empty tensor": r"negative_pad|empty|allowzero",
-    "not one matrix product an image": r"gemm_linear|high_rank|transposeA|all_attributes|matmul_(3d|4d|bcast)",
+    "not a dense layer": r"gemm_linear|high_rank|transposeA|all_attributes|matmul_(3d|4d|bcast)",
     "images of a batch mix or differ": (
         r"matrix_bias|flatten_axis[023]|flatten_negative_axis[124]|reordered_all|one_dim|negative_extended|"
         r"unsqueeze_axis_0|transpose_default|permutations_[2-5]|axis_0$|default_axes"
