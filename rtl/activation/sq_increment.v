@@ -17,7 +17,11 @@ module sq_increment #(
       assign sum = a + {{(WIDTH - 1) {1'b0}}, carry};
     end else begin : g_gates
       for (i = 0; i < WIDTH; i = i + 1) begin : g_bit
-        assign sum[i] = a[i] ^ (carry && (~a & ~({WIDTH{1'b1}} << i)) == 0);
+        if (i == 0) begin : g_lowest
+          assign sum[i] = a[i] ^ carry;
+        end else begin : g_higher
+          assign sum[i] = a[i] ^ (carry && &a[i-1:0]);
+        end
       end
     end
   endgenerate

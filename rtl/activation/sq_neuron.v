@@ -13,7 +13,7 @@
 // Inputs and weights are two's complement. y and the target are unsigned, with OUT_FRAC fraction bits,
 // and the target may be 1. Updates are rounded to nearest and saturate. Weights start at 0, and rst keeps
 // them. m_axis_tlast ends each answer.
-// Latency: SETTLE_CLOCKS + 3 from the last input to y.
+// Latency: SETTLE_CLOCKS + 3 clocks from the last input to y.
 // Rate: one input a clock; LEARN then takes as long again for the update.
 `default_nettype none
 
@@ -79,8 +79,9 @@ module sq_neuron #(
   localparam SUM_W = WEIGHT_W + IN_W + INDEX_W, SUM_FRAC = WEIGHT_FRAC + IN_FRAC;
   localparam Y_CLOCKS = sq_activation_latency(SIGMOID, SUM_W, SUM_FRAC, OUT_FRAC, Q, 1);
   localparam SLOPE_CLOCKS = sq_activation_latency(DERIVATIVE, SUM_W, SUM_FRAC, OUT_FRAC, Q, 1);
-  // From the last read of a weight: 3 clocks to the sum, the units, then 3 to (target - y) sigmoid'(s).
-  localparam [31:0] SETTLE_CLOCKS = 6 + (Y_CLOCKS > SLOPE_CLOCKS ? Y_CLOCKS : SLOPE_CLOCKS);
+  localparam MULTIPLY = 3;  // sq_multiply's clocks
+  // From the last read of a weight: the multiplier and the sum, the units, the error and the multiplier.
+  localparam [31:0] SETTLE_CLOCKS = 2 * (MULTIPLY + 1) + (Y_CLOCKS > SLOPE_CLOCKS ? Y_CLOCKS : SLOPE_CLOCKS);
   localparam [31:0] BIAS = INPUTS;
 
   localparam [1:0] LEARN = 2'd1, LOAD = 2'd2, READ = 2'd3;
@@ -92,7 +93,7 @@ module sq_neuron #(
   reg [2:0] state;
   reg [INDEX_W-1:0] index;
   reg [4:0] timer;
-  reg [2:0] summing, updating;  // which weights on their way through the multiplier are for what
+  reg [MULTIPLY:0] summing, updating;  // which weights on their way through the multiplier are for what
   reg learning;
   reg [OUT_FRAC:0] target;
 
@@ -122,7 +123,8 @@ module sq_neuron #(
     if (step) index <= at_bias ? 0 : index + 1'b1;
     if (state == IDLE) {target, learning} <= {s_axis_tdata[2+:OUT_FRAC+1], command == LEARN};
     timer <= state == SETTLING ? timer + 5'd1 : 5'd0;
-    {summing, updating} <= {summing[1:0], sum_step, updating[1:0], state == UPDATING};
+    summing <= {summing[MULTIPLY-1:0], sum_step};
+    updating <= {updating[MULTIPLY-1:0], state == UPDATING};
     if (rst) {state, index, summing, updating} <= 0;
   end
 
@@ -142,15 +144,17 @@ module sq_neuron #(
   initial for (i = 0; i <= INPUTS; i = i + 1) weights[i] = 0;
 
   always @(posedge clk) begin
-    if (load_step || updating[2]) weights[write_index] <= load_step ? s_axis_tdata : new_weight;
+    if (load_step || updating[MULTIPLY]) weights[write_index] <= load_step ? s_axis_tdata : new_weight;
     if (sum_step) inputs[index] <= s_axis_tdata[IN_W-1:0];
     weight <= weights[index];
     kept_input <= inputs[index];
     {fresh_input, is_bias} <= {s_axis_tdata[IN_W-1:0], at_bias};
   end
 
-  sq_delay #(.WIDTH(WEIGHT_W), .CLOCKS(2)) weight_delay (.clk(clk), .ce(1'b1), .d(weight), .q(old_weight));
-  sq_delay #(.WIDTH(INDEX_W), .CLOCKS(3)) index_delay (.clk(clk), .ce(1'b1), .d(index), .q(old_index));
+  sq_delay #(.WIDTH(WEIGHT_W), .CLOCKS(MULTIPLY))
+      weight_delay (.clk(clk), .ce(1'b1), .d(weight), .q(old_weight));
+  sq_delay #(.WIDTH(INDEX_W), .CLOCKS(MULTIPLY + 1))
+      index_delay (.clk(clk), .ce(1'b1), .d(index), .q(old_index));
 
   // ---- One multiplier makes w x, then (target - y) sigmoid'(s), then each update.
 
@@ -217,7 +221,7 @@ module sq_neuron #(
 
   always @(posedge clk) begin
     if (state == IDLE) sum <= 0;
-    else if (summing[2]) sum <= sum + wide[LOW+:SUM_W];
+    else if (summing[MULTIPLY]) sum <= sum + wide[LOW+:SUM_W];
 
     if (state == SETTLING && timer == SETTLE_CLOCKS[4:0])
       delta <= wide[DELTA_AT+:WEIGHT_W] + {{(WEIGHT_W - 1) {1'b0}}, wide[DELTA_AT-1]};
