@@ -1,7 +1,8 @@
 // Dot products of one vector with OUTPUTS constant vectors: the parallel and the serial engine.
 //
 // The vector's elements are unsigned and arrive in DIGITS beats, lowest digit first; a beat holds one digit of
-// every element. DIGITS = 1 is the parallel engine. Each result is exact, in two's complement.
+// every element. DIGITS = 1 is the parallel engine. Each result is exact, in two's complement. Signed elements
+// arrive with their sign bits inverted, and the schedule allows for that.
 //
 // SCHEDULE comes from squash_model.engine and holds the weights as a graph of shared sums. From its lowest bit:
 //   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES, LEVELS, GROUPS, NODES

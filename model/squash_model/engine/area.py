@@ -12,8 +12,8 @@ from ..network.stages import Conv, Map
 from .digits import signed_digits
 from .style import Style, choose_style
 
-# The logarithm of the graph's 6-input LUTs, or flip-flops, for each digit: coefficients of `_features`, fitted
-# by least squares to the graphs of 390 random layers of 2 to 90 outputs, 6 to 1,260 inputs and 2 to 12 bits.
+# The logarithm of the graph's 6-input LUTs, or flip-flops, for each digit: coefficients of `_features`,
+# fitted by least squares to 390 random layers of 2 to 90 outputs, 6 to 1,260 inputs and 2 to 12 bits.
 _DIRECT_LUTS = (0.542, 0.089, -0.14, 0.095, -0.011, 0.0, 0.01, 0.488, 0.069, 0.0)
 _DIRECT_FLIP_FLOPS = (1.364, -0.056, -0.049, 0.134, 0.002, -0.027, 0.01, 0.16, 0.128, 0.0)
 _COUNTED_LUTS = (0.444, -0.102, 0.005, 0.174, 0.0, -0.013, 0.009, 0.936, 0.005, -0.351)

@@ -94,5 +94,5 @@ class _Builder:
 
 
 def _likeness(term: Term) -> tuple[bool, int]:
-    """Terms of like size waste the fewest bits, and like signs spare subtractions, which cost double on iCE40."""
+    """Like sizes waste the fewest bits, and like signs spare subtractions, which cost double on iCE40."""
     return term.negative, term.node.high << term.shift

@@ -1,6 +1,6 @@
 """Parameters for the constant-weight engines, `sq_dot` and `sq_conv`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,9 +24,9 @@ class Engine:
     """A module, its parameters, and what the search made of the weights."""
 
     module: str
-    parameters: dict[str, Parameter]
+    parameters: dict[str, Parameter] = field(repr=False)
     style: Style
-    graph: Graph
+    graph: Graph = field(repr=False)
 
     @property
     def beats(self) -> int:

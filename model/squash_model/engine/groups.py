@@ -1,7 +1,7 @@
 """Finds groups of input bits that several outputs need with the same signs, to be combined only once.
 
-A row is one place of one output's weights: a vector of -1, 0 and 1 over the inputs. A group is a set of inputs
-on which some rows agree, each up to its own sign. The groups cover every non-zero entry exactly once.
+A row is one place of one output's weights: a vector of -1, 0 and 1 over the inputs. A group is a set of
+inputs on which some rows agree, each up to its own sign. The groups cover every non-zero entry exactly once.
 """
 
 from collections.abc import Iterator, Sequence

@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from typing import NamedTuple
 
-# The search is quadratic in an output's terms, so long sums are cut into blocks: shorter ones in a large layer.
+# The search is quadratic in an output's terms, so long sums are cut into blocks, shorter in a large layer.
 _BLOCK_TERMS = (32, 160)
 _PAIRS_TO_TRY = 1_500_000
 _MAX_DEPTH = 4  # Deeper chains of pairs save few LUTs, and cost a level of registers each.
@@ -68,10 +68,8 @@ class _Search:
         heapq.heapify(queue)
         while queue and queue[0][0] < 0:
             _, count, pair = heapq.heappop(queue)
-            if self.counts[pair] == count:
-                fresh = self._replace(pair)
-            else:  # Counts only fall, so a stale entry is too hopeful and goes back in its right place.
-                fresh = {pair}
+            # Counts only fall, so a stale entry is too hopeful, and goes back in its right place.
+            fresh = self._replace(pair) if self.counts[pair] == count else {pair}
             for other in fresh:
                 if self.counts[other] > 1:
                     heapq.heappush(queue, self._entry(other, self.counts[other]))
