@@ -138,6 +138,17 @@ def test_weights_that_are_already_narrow_integers_are_kept():
     assert (convs[1].weights == second.transpose(0, 2, 3, 1)).all()
 
 
+def test_the_output_fits_32_bits():
+    model = Net("N", 3, 8, 8).add("Conv", normal(9, 3, 3, 3)).add("Conv", normal(1, 9, 3, 3)).load()
+    assert quantised(model, bits=16).network.maps[-1].format.width == 32
+    assert worst_error(model) < 1e-4
+
+
+def test_a_mean_of_pixels_gains_the_bits_that_were_asked_for():
+    net = Net("N", 3, 8, 8).add("AveragePool", kernel_shape=[3, 3]).add("Conv", normal(2, 3, 3, 3))
+    assert worst_error(net.load(), mean=128) < 1e-4
+
+
 def test_the_last_layer_never_saturates():
     weights = normal(3, 12)
     model = Net("N", 12).add("Gemm", weights, transB=1).load()

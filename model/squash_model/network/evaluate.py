@@ -107,7 +107,9 @@ def _average(stage: Pool, source: Map) -> Step:
 
 
 def _requantise(stage: Requantise, source: Map) -> Step:
-    reach = (int(np.abs(stage.multiplier).max()) << source.format.width) + int(np.abs(stage.offset).max())
+    reach = (int(np.abs(stage.multiplier).max(initial=1)) << source.format.width) + int(
+        np.abs(stage.offset).max()
+    )
     dtype = _integer_type(max(reach, -stage.low, stage.high, 1 << stage.shift))
     # A whole row of constants gives numpy a long inner loop.
     multiplier: np.ndarray = np.tile(stage.multiplier.astype(dtype), (source.columns, 1))

@@ -186,7 +186,8 @@ class Builder:
         if coded.faithful or not any(isinstance(each, Linear) for each in later):
             return exact
         # A dense layer can afford the bits that a global mean gains by averaging out its cells' errors.
-        return min(room, math.ceil(math.log2(cells) / 2)) if op.window.positions(source) == (1, 1) else 0
+        gain = math.ceil(math.log2(cells) / 2) if op.window.positions(source) == (1, 1) else 0
+        return min(room, max(gain, coded.bits - source.format.width))
 
     def _finish(self) -> Network:
         coded, draft, name = self._coded, self._draft, self._name("output")

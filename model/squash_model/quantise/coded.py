@@ -134,10 +134,11 @@ class Coded:
         """Give every channel one scale and offset, with no saturation, and return them."""
         scale, offset, reach = self.meaning.scale, self.meaning.offset, self.draft.reach
         coarsest = np.abs(scale).max() or np.abs(offset).max() or 1.0
-        if is_uniform(scale) and scale[0] > 0 and np.ptp(offset) <= 1e-3 * coarsest:
+        is_common = is_uniform(scale) and scale[0] > 0 and np.ptp(offset) <= 1e-3 * coarsest
+        if is_common and self.draft.map.format.width <= _WIDEST_OUTPUT:
             return float(scale[0]), float(offset[0])
         ends = self.meaning.value(reach)
-        finest = max(np.abs(ends).max(), coarsest) / (2 ** (_WIDEST_OUTPUT - 1) - 2)
+        finest = max(np.abs(ends).max(), coarsest) / (2 ** (_WIDEST_OUTPUT - 1) - 4)
         step = self._output_step(coarsest, finest)
         origin = offset[0] - np.rint(offset[0] / step) * step if self.faithful else 0.0
         limits = int(np.floor((ends.min() - origin) / step)), int(np.ceil((ends.max() - origin) / step))
