@@ -41,7 +41,7 @@ class Engine:
 
 def dot_engine(weights: np.ndarray, codes: Format, beats: int, family: str = "portable") -> Engine:
     """`sq_dot` for weights [outputs, inputs] @ x. It takes the digits of x - codes.min, which is unsigned."""
-    _check(weights, codes, beats, family)
+    check_limits(weights, codes, beats, family)
     outputs, inputs = weights.shape
     style = choose_style(inputs, codes.width, beats)
     graph = build_graph(weights, style)
@@ -88,7 +88,7 @@ def sum_format(weights: np.ndarray, codes: Format) -> Format:
     return dense.output(Map(1, 1, inputs, codes)).format
 
 
-def _check(weights: np.ndarray, codes: Format, beats: int, family: str) -> None:
+def check_limits(weights: np.ndarray, codes: Format, beats: int, family: str) -> None:
     if family not in FAMILIES:
         raise SquashError(f"the engines' leaf modules are {' or '.join(FAMILIES)}, not {family!r}")
     if beats < 1:
