@@ -49,7 +49,7 @@ def test_the_defaults_compute_the_example():
     ],
 )
 def test_small_versions_with_each_activation(shipped, function, out_frac, size):
-    small = cnn3.narrowed(shipped, (5, 3, 4))
+    small = cnn3.narrowed(shipped, (3, 5, 3, 4))
     stages = [
         replace(s, function=function, out_frac=out_frac) if isinstance(s, Activation) else s
         for s in small.stages

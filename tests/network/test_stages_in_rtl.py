@@ -94,9 +94,8 @@ def test_pad():
     [(1, -8, 7), (4, -7, 7), (0, 0, 15), (3, 3, 100), (0, -(2**20), 2**20), (30, -2, 1)],
 )
 def test_requantise_rounds_and_saturates_on_every_code(shift, low, high, dsps):
-    stage = Requantise(
-        "scale", np.array([1, -1, 37, -64]), np.array([1, 0, -200, 9]), shift, low, high, dsps == 0
-    )
+    ties = shift > 0 and dsps == 0
+    stage = Requantise("scale", np.array([1, -1, 37, -64]), np.array([1, 0, -200, 9]), shift, low, high, ties)
     codes = np.repeat(np.arange(-32, 32), 4).reshape(1, 8, 8, 4)
     expected = check_block(RequantiseBlock(Map(8, 8, 4, SIGNED), 2, stage, dsps), codes, ["random"])
     assert expected[0, 0, 0, 3] == min(max((-32 * -64 + 9) >> shift, low), high)

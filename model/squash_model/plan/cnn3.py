@@ -73,11 +73,11 @@ def parameters(head: Network, leaves: str = "portable") -> dict[str, rtl.Paramet
     return found
 
 
-def narrowed(head: Network, channels: tuple[int, int, int]) -> Network:
-    """The first few channels of each layer: the same RTL at a size for quick runs. It classifies nothing."""
+def narrowed(head: Network, channels: tuple[int, int, int, int]) -> Network:
+    """The first few channels of the input and of each layer, for quick runs. It classifies nothing."""
     stages: list[Stage] = []
     for number, stage in enumerate(head.stages):
-        inputs, outputs = (head.input.channels, *channels)[number // 4], channels[number // 4]
+        inputs, outputs = channels[number // 4 : number // 4 + 2]
         if isinstance(stage, Conv):
             stage = replace(
                 stage, weights=stage.weights[:outputs, ..., :inputs], pad_value=stage.pad_value[:inputs]
@@ -85,7 +85,8 @@ def narrowed(head: Network, channels: tuple[int, int, int]) -> Network:
         elif isinstance(stage, Requantise):
             stage = replace(stage, multiplier=stage.multiplier[:outputs], offset=stage.offset[:outputs])
         stages.append(stage)
-    return replace(head, stages=tuple(stages))
+    source = head.input._replace(channels=min(channels[0], head.input.channels))
+    return replace(head, input=source, stages=tuple(stages))
 
 
 def example() -> Network:

@@ -1,13 +1,15 @@
 """The two ways to build a convolution: constant weights in logic, or weights in RAM."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import ceil
 
 import numpy as np
 
 from .. import engine
+from ..engine.constant import check_limits
 from ..engine.style import Style, choose_style
+from ..errors import SquashError
 from ..fixed import Format
 from ..network.stages import Conv
 from ..rtl import Bits, Parameters, window_parameters
@@ -24,6 +26,15 @@ class ConstantConv(StageBlock[Conv]):
     budget: int
     leaves: str = "portable"
     module = "sq_conv"
+
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def can_build(conv: Conv, codes: Format) -> bool:
+        try:
+            check_limits(conv.weights.reshape(len(conv.weights), -1), codes, 1, "portable")
+        except SquashError:
+            return False
+        return True
 
     @cached_property
     def style(self) -> Style:

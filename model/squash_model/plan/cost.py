@@ -38,15 +38,15 @@ class _Rates:
     pair: float  # of two rows of a multiplier written as shifts and adds
     product: float  # of one partial product, where a plain product finds no DSP block
     block_ram_price: float  # of the smallest block, in bits of flip-flops
-    lut_ram: tuple[int, int, int, float] | None  # words, bits, LUTs and price of one small RAM
+    lut_rams: tuple[tuple[int, int, int, float], ...]  # words, bits, LUTs and price of each small RAM
     least_dsp_bits: int  # narrower products stay in LUTs
 
 
 _RATES = {
-    "ice40": _Rates(1.0, 1.0, 1.9, 2.3, 64, None, 11),
-    "ecp5": _Rates(1.08, 1.1, 2.8, 2.45, 128, (16, 4, 6, 4), 0),
-    "xc7": _Rates(1.0, 0.7, 2.5, 1.75, 129, (32, 6, 4, 8), 9),
-    "cyclonev": _Rates(1.1, 1.1, 2.8, 1.9, 128, (32, 1, 1, 1), 0),
+    "ice40": _Rates(1.0, 1.0, 1.7, 2.3, 64, (), 11),
+    "ecp5": _Rates(1.08, 1.1, 2.55, 2.45, 128, ((16, 4, 6, 4),), 0),
+    "xc7": _Rates(1.0, 0.7, 2.2, 1.75, 129, ((32, 6, 4, 8), (64, 3, 4, 8)), 9),
+    "cyclonev": _Rates(1.1, 1.1, 2.55, 1.9, 24, ((32, 1, 1, 1),), 0),
 }
 
 
@@ -102,8 +102,7 @@ class Fabric:
         """A memory with a registered read, in whichever of three forms Yosys prices lowest."""
         in_registers = Cost(words, (words + 1) * bits) + self.multiplexer(words, bits)
         forms = [self._block_rams(words, bits), (in_registers, words * bits)]
-        if self.rates.lut_ram:
-            depth, width, luts, price = self.rates.lut_ram
+        for depth, width, luts, price in self.rates.lut_rams:
             banks, slices = ceil(words / depth), ceil(bits / width)
             small = Cost(banks * slices * luts, bits) + self.multiplexer(banks, bits)
             forms.append((small, banks * slices * price + (banks - 1) * bits / 2))
@@ -116,9 +115,8 @@ class Fabric:
         blocks, price = self._block_rams(words, bits)
         if price < words * bits / (64 if self.family.name == "xc7" else 16):
             return blocks
-        leaves = words / 2**self.family.lut_inputs
         columns = min(bits, 2 ** min(words, 16) - 2)  # Equal columns merge.
-        per_column = 1 if leaves <= 1 else leaves * (1.9 if self.family.lut_inputs == 4 else 1.4)
+        per_column = 1 if words <= 16 else 0.17 * words if self.family.lut_inputs == 4 else 0.55 * words**0.62
         return Cost(columns * per_column, columns)
 
     def line_buffer(self, words: int, bits: int) -> Cost:

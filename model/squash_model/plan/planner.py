@@ -6,7 +6,6 @@ from functools import cache
 from itertools import product
 
 from .. import devices
-from ..engine.constant import MAX_BITS, MAX_WEIGHTS
 from ..errors import SquashError
 from ..network.stages import Activation, Conv, Map, Network, Pad, Pool, Requantise, Stage
 from .block import Block, divisors
@@ -174,7 +173,7 @@ def _options(
         yield from (_SIMPLE[type(stage)](source, lanes, stage, dsps) for lanes in divisors(source.channels))
         return
     width = FoldedConv.weight_bits(stage)
-    constant = stage.weights.size <= MAX_WEIGHTS and max(width, source.format.width) <= MAX_BITS
+    constant = ConstantConv.can_build(stage, source.format)
     if constant:
         budgets = [1] * ("parallel" in engines) + [*range(2, 4 * source.format.width + 1)] * (
             "serial" in engines

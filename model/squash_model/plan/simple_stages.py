@@ -181,7 +181,9 @@ class RequantiseBlock(StageBlock[Requantise]):
         if self.beats == 1 and not product.dsps:  # Rows of zeros vanish.
             product = 0.45 * product
         total = max(x + rows, offset)
-        lane = fabric.adder(total) + Cost(1.5 * out + 3, x + total - self.stage.shift + out)
+        lane = fabric.adder(total * (0.3 if product.dsps and fabric.family.name == "xc7" else 0.9)) + Cost(
+            out + 2, x + total - self.stage.shift + out
+        )
         tables = fabric.rom(self.beats, self.lanes * rows) + fabric.rom(self.beats, self.lanes * offset)
         return (
             self.multipliers * product + self.lanes * lane + tables + fabric.counter(self.beats) + Cost(3, 5)
