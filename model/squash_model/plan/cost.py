@@ -90,7 +90,7 @@ class Fabric:
         if not self.dsp or a + b < self.rates.least_dsp_bits:
             return Cost(self.rates.product * a * b, 2.7 * (a + b))
         wide, narrow = self.family.multiplier
-        blocks = ceil(max(a, b) / wide) * ceil(min(a, b) / narrow)
+        blocks = ceil((max(a, b) - 1) / (wide - 1)) * ceil(max(min(a, b) - 1, 1) / (narrow - 1))
         registers = {"xc7": 0, "ice40": 1.7}.get(self.family.name, 2.7)  # The rest go inside the block.
         return Cost(0, registers * (a + b), 0, blocks) + self.adder((blocks - 1) * min(a, b))
 

@@ -17,7 +17,6 @@ from .simple_stages import ActivationBlock, PadBlock, PoolBlock, RequantiseBlock
 
 ENGINES = ("parallel", "serial", "folded")
 MODEST_MULTIPLIERS = 48  # With no rate asked for, about this many are kept busy.
-FULLEST = 0.75  # of a device's logic: beyond it, routing fails or slows the clock
 _SIMPLE = {Pad: PadBlock, Pool: PoolBlock, Requantise: RequantiseBlock, Activation: ActivationBlock}
 
 
@@ -96,7 +95,7 @@ def fit_device(
     raise SquashError(
         f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
         f"about {need['luts']:,} LUTs, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} "
-        f"block RAMs, where {FULLEST:.0%} of {device.luts:,} cells and {device.block_rams} RAMs can be used; "
+        f"block RAMs, where {_usable(device):.0%} of {device.luts:,} cells and {device.block_rams} RAMs can be used; "
         f"{'; '.join([*advice, 'fewer --bits need less'])}"
     )
 
@@ -127,12 +126,17 @@ def _rates(network: Network, fastest: int) -> list[int]:
     return rates
 
 
+def _usable(device: devices.Device) -> float:
+    """The share of a device's logic beyond which routing fails or slows the clock."""
+    return 0.9 if device.family is devices.ICE40 else 0.75
+
+
 def _fullness(candidate: Plan, device: devices.Device) -> float:
     """Over 1 if it does not fit."""
     cost = candidate.cost(Fabric(device.family))
     # An iCE40 flip-flop takes a whole cell, unless it follows a LUT of its own.
-    cells = cost.luts + (0.45 * cost.flip_flops if device.family is devices.ICE40 else 0)
-    logic = max(cells / device.luts, cost.flip_flops / device.flip_flops) / FULLEST
+    cells = cost.luts + (0.6 * cost.flip_flops if device.family is devices.ICE40 else 0)
+    logic = max(cells / device.luts, cost.flip_flops / device.flip_flops) / _usable(device)
     return max(logic, cost.block_rams / device.block_rams)
 
 

@@ -131,8 +131,10 @@ class PoolBlock(StageBlock[Pool]):
         if mean:
             top = width + self.stage.extra_bits
             total += self.lanes * (fabric.adder(top) + Cost(0, 3 * top))
-            share = 1 if any(window.pads) or (fabric.dsp and self.dsps != 0) else 0.4  # Zero rows vanish.
-            total += share * self.multipliers * fabric.multiplier(top + 1, top + 2, self.dsps != 0)
+            share = 0.85 if any(window.pads) else 0.4  # Zero rows vanish.
+            factor = top + 2 + (width - self.source.format.width if any(window.pads) else 0)
+            product = fabric.multiplier(top + 1, factor, self.dsps != 0)
+            total += self.multipliers * (product if product.dsps else share * product)
         return total
 
 
@@ -177,9 +179,9 @@ class RequantiseBlock(StageBlock[Requantise]):
         (multiplier, offset), out = self.widths, self.result.format.width
         x = self.source.format.width + (not self.source.format.signed)
         rows = max(multiplier - (self.stage.multiplier.min() >= 0), 1)
-        product = fabric.multiplier(x, rows, self.dsps != 0)
-        if self.beats == 1 and not product.dsps:  # Rows of zeros vanish.
-            product = 0.45 * product
+        product = fabric.multiplier(x, multiplier, self.dsps != 0)
+        if not product.dsps:  # Rows of zeros vanish.
+            product = (0.45 if self.beats == 1 else 1) * fabric.multiplier(x, rows, self.dsps != 0)
         total = max(x + rows, offset)
         lane = fabric.adder(total * (0.3 if product.dsps and fabric.family.name == "xc7" else 0.9)) + Cost(
             out + 2, x + total - self.stage.shift + out
