@@ -12,7 +12,7 @@ function [39:0] sq_precise_shape(input integer sq_derivative, input integer sq_o
       9: sq_precise_shape = {8'd3, 8'd4, 8'd6, 8'd3, 8'd7};  // seed 103
       10: sq_precise_shape = {8'd3, 8'd4, 8'd7, 8'd4, 8'd9};  // seed 210
       11: sq_precise_shape = {8'd4, 8'd5, 8'd7, 8'd4, 8'd9};  // seed 51
-      12: sq_precise_shape = {8'd4, 8'd5, 8'd8, 8'd5, 8'd11};  // seed 99
+      12: sq_precise_shape = {8'd4, 8'd5, 8'd8, 8'd5, 8'd11};  // seed 31
       13: sq_precise_shape = {8'd4, 8'd6, 8'd8, 8'd4, 8'd10};  // seed 14
       14: sq_precise_shape = {8'd5, 8'd6, 8'd10, 8'd5, 8'd12};  // seed 6
       15: sq_precise_shape = {8'd5, 8'd7, 8'd9, 8'd4, 8'd11};  // seed 2

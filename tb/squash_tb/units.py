@@ -121,7 +121,7 @@ def sweep(
     sources: Sequence[Path] | None = None,
     stalls: Stalls = NO_STALLS,
 ) -> Sweep:
-    """Stream `codes`, by default all of them, through sq_activation_axis as the library or `sources` has it."""
+    """Stream `codes`, by default all, through sq_activation_axis as the library or `sources` has it."""
     codes = unit.every_code() if codes is None else codes
     result = stream(*unit.wrapped(sources=sources), codes, options, stalls=stalls)
     return Sweep(unit, codes, result.codes[:, 0])
@@ -130,7 +130,7 @@ def sweep(
 def sweep_together(
     bank: Sequence[Unit], options: Options, codes: np.ndarray | None = None, *, stalls: Stalls = NO_STALLS
 ) -> list[Sweep]:
-    """Sweep many units in one build. `codes` are for the widest input; a narrower unit reads their low bits."""
+    """Sweep many units in one build. `codes` suit the widest input; the others read their low bits."""
     widest = max(bank, key=lambda unit: unit.in_width)
     codes = widest.every_code() if codes is None else codes
     lane = Format(max(unit.out_frac for unit in bank) + 1, signed=True)

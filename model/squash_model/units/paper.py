@@ -44,6 +44,7 @@ def cri_sigmoid(x: np.ndarray, q: int, depth: float | None = None) -> np.ndarray
 def cri_derivative(x: np.ndarray, q: int, depth_b: float | None = None) -> np.ndarray:
     """`h` rounds the two lower corners and `h_top`, the paper's h', the peak."""
     depth_a, depth_b = DEPTH_A, DEPTH_B[q] if depth_b is None else depth_b
+    x = np.clip(x, -64, 64)  # Flat out here, where the tangents' sum would lose its digits.
     h, dg, h_top = np.zeros_like(x), M * x + N, -M * x + N
     for _ in range(q):
         lower = np.minimum(dg, h_top)

@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=int,
         metavar="LABEL",
-        help="choose new shapes and seeds for these tables: OUT_FRAC, plus 100 for the derivative (default: all)",
+        help="find new shapes and seeds for these tables, or all: OUT_FRAC, plus 100 for the derivative",
     )
     parser.add_argument("--seeds", type=int, default=200, help="searches for each shape, when tuning")
     parser.add_argument("--syntheses", type=int, default=4, help="tables to synthesise, when tuning")

@@ -24,7 +24,7 @@ _COLUMNS = 512  # Each shows the range of the samples that fall in it.
 
 def draw_curves(sweeps: Sequence[Sweep], out: Path) -> dict[str, Path]:
     """Write the pictures into `out`, and return each function's."""
-    files = {}
+    files: dict[str, Path] = {}
     for name, title in TITLES.items():
         panels = [s for s in sweeps if _picture(s.unit.function) == name]
         if panels:
@@ -39,7 +39,7 @@ def _picture(function: str) -> str:
 
 
 def _cached(title: str, panels: list[Sweep]) -> bytes:
-    """Drawing takes longer than simulating, so a picture is kept for as long as the RTL's outputs stay the same."""
+    """Drawing is slower than simulating, so a picture is kept while the RTL's outputs stay the same."""
     key = hashlib.sha256(Path(__file__).read_bytes() + repr([panel.unit for panel in panels]).encode())
     for panel in panels:
         key.update(panel.outputs.tobytes())

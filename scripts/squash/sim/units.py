@@ -52,7 +52,7 @@ def _for(name: str, options: Options) -> Options:
 
 
 def _units(function: str, options: Options) -> list[Unit]:
-    """The papers' units get 16 output bits, so that rounding does not blur their errors. Icarus gets fewer codes."""
+    """The papers' units get 16 output bits, so that rounding blurs no error. Icarus gets fewer codes."""
     promise, in_frac = FUNCTIONS[function], 12 if options.simulator == "verilator" else 9
     levels = paper.LEVELS if promise.has_q else [4]
     return [Unit(function, in_frac + 4, in_frac, 12 if promise.precise else 16, q) for q in levels]
@@ -65,7 +65,7 @@ def _sweeps(name: str, options: Options) -> list[Sweep]:
             0
         ]
     units = _units("sigmoid" if name == "activation_axis" else name, options)
-    labels = [f"{name}_q{unit.q}" if unit.q < 4 else name for unit in units]
+    labels = [f"{name}-q{unit.q}" if unit.q < 4 else name for unit in units]
     return [
         sweep(u, replace(options, label=label), stalls=RANDOM_STALLS)
         for u, label in zip(units, labels, strict=True)
@@ -99,7 +99,7 @@ def _neuron_row(units: str, options: Options) -> Row:
     labels = rng.integers(0, 2, 1000)
     centres = rng.normal(0, 20, (2, neuron.inputs))
     x = rng.normal(centres[labels], 32).round().clip(-128, 127).astype(np.int64)
-    options = replace(options, label="neuron" if units == "precise" else f"neuron_{units}")
+    options = replace(options, label="neuron" if units == "precise" else f"neuron-{units}")
     lesson = teach(neuron, (x[:600], labels[:600]), (x[600:], labels[600:]), options)
     return {
         "unit": "neuron",

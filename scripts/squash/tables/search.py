@@ -63,7 +63,7 @@ def repeat(table: Table) -> Table:
 
 
 def _simplest(votes: np.ndarray, rng: random.Random, free: bool = True) -> np.ndarray:
-    """A column that depends on few address bits. votes[bit, address bits...] is -inf where `bit` cannot be."""
+    """A column of few address bits. votes[bit, address bits...] is -inf where `bit` is not possible."""
     full = votes.shape[1:]
     shuffled = rng.random() < 0.5
     for axis in sorted(range(1, votes.ndim), key=lambda axis: rng.random() if shuffled else axis):
@@ -86,7 +86,7 @@ def cost(table: Table) -> float:
 
     def luts(column: np.ndarray) -> float:
         for axis in range(column.ndim):
-            if column.shape[axis] > 1 and np.array_equal(*np.split(column, 2, axis)):
+            if column.shape[axis] > 1 and not np.diff(column, axis=axis).any():
                 column = np.split(column, 2, axis)[0]
         support = [axis for axis in range(column.ndim) if column.shape[axis] > 1]
         key = column.shape, (column ^ column.flat[0]).tobytes()

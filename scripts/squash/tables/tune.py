@@ -28,7 +28,8 @@ def tune(curve: Curve, seeds: int, syntheses: int) -> Table:
     close = [(shape, pieces) for luts, shape, pieces in trials if luts <= limit]
     tables = [table for shape, pieces in close for table in _tables(curve, shape, pieces, seeds)]
     distinct = {table.bits(): table for table in reversed(tables)}.values()
-    return min(sorted(distinct, key=_estimate)[:syntheses], key=_luts)
+    best = sorted(distinct, key=_estimate)[:syntheses]
+    return min(best, key=_luts) if len(best) > 1 else best[0]
 
 
 def _tables(curve: Curve, shape: Shape, pieces: list[Candidates], seeds: int) -> list[Table]:
@@ -43,7 +44,7 @@ def _shapes(curve: Curve) -> Iterator[tuple[Shape, list[Candidates]]]:
     for piece_w in itertools.count(max(zones - 1, 2, (curve.out_frac - 3) // 2)):
         shapes = []
         for guard, frac in itertools.product(range(2, 7), range(curve.out_frac - 3, curve.out_frac + 1)):
-            # A slope is a quarter of the fall over a piece, and the derivative is steepest in its second zone.
+            # A slope is a quarter of the fall over a piece. The derivative falls most in its second zone.
             largest = steepest * (1 + 0.7 * curve.derivative) * 2 ** (curve.out_frac + guard - piece_w)
             shapes.append(Shape(zones, piece_w, frac + 2 - piece_w, guard, math.ceil(math.log2(largest)) + 1))
         for shape in sorted(shapes, key=_datapath):

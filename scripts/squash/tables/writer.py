@@ -33,7 +33,7 @@ def files(tables: Sequence[Table]) -> dict[str, str]:
 
 
 def _lines(bits: Bits) -> str:
-    digits = f"{bits.value:0{bits.width // 4}x}"  # There are at least four pieces, so digits are whole.
+    digits = f"{bits.value:0{bits.width // 4}x}"
     return ",\n".join(f"  {4 * len(line)}'h{line}" for line in textwrap.wrap(digits, _LINE_DIGITS))
 
 
@@ -42,6 +42,7 @@ def _function(name: str, width: int, meaning: str, cases: list[str]) -> str:
     return (
         f"{_NOTICE}\n// {meaning}, or 0 where there is no table.\n"
         f"function [{width - 1}:0] {name}{_ARGUMENTS};\n"
-        f"  begin\n    {name} = 0;\n    case (100 * sq_derivative + sq_out_frac)\n{body}\n    endcase\n  end\n"
+        f"  begin\n    {name} = 0;\n"
+        f"    case (100 * sq_derivative + sq_out_frac)\n{body}\n    endcase\n  end\n"
         "endfunction\n"
     )

@@ -8,7 +8,7 @@ module sq_unit_bank #(
     parameter integer UNITS = 1,   // how many
     parameter integer IN_W  = 16,  // bits of the widest input
     parameter integer OUT_W = 13,  // bits of an output lane, more than any OUT_FRAC
-    // For each unit, from the top: its name in 24 bytes, then IN_W, IN_FRAC, OUT_FRAC, Q and PIPELINE in one each.
+    // For each unit, from the top: a name in 24 bytes; IN_W, IN_FRAC, OUT_FRAC, Q and PIPELINE in one each.
     parameter [UNITS*232-1:0] SETTINGS = {160'd0, "relu", 8'd16, 8'd12, 8'd12, 8'd4, 8'd1}
 ) (
     input  wire                   clk,
