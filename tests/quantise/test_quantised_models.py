@@ -1,5 +1,6 @@
 """Models that are already quantised keep their scales, and need no calibration."""
 
+import ml_dtypes
 import numpy as np
 import onnx
 import pytest
@@ -98,6 +99,22 @@ def test_weights_quantised_in_the_graph_then_transposed_are_kept():
     assert equals_onnxruntime(model, result)
 
 
+@pytest.mark.parametrize("form", ["int4", "clipped int8"])
+def test_four_bit_codes_as_other_tools_write_them(form):
+    rng, net = np.random.default_rng(0), Net("N", 12, opset=21).add("Div", 16.0)
+    signed, unsigned = (ml_dtypes.int4, ml_dtypes.uint4) if form == "int4" else (np.int8, np.uint8)
+    for _ in range(2):
+        net.add("QuantizeLinear", 1.0, np.zeros((), unsigned))
+        if form != "int4":
+            net.add("Clip", np.uint8(0), np.uint8(15))
+        weights = net.node("DequantizeLinear", rng.integers(-8, 8, (12, 12)).astype(signed), 1 / 16)
+        net.add("DequantizeLinear", 1.0, np.zeros((), unsigned)).add("MatMul", weights)
+    result = quantise(net.load(), None)
+    assert [(row["input_bits"], row["weight_bits"]) for row in result.layers] == [(4, 4), (4, 4)]
+    assert [type(stage) for stage in result.network.stages] == [Requantise, Conv] * 2
+    assert equals_onnxruntime(net.load(), result)
+
+
 def test_a_partly_quantised_model_needs_calibration_for_the_rest():
     rng, net = np.random.default_rng(0), Net("N", 9)
     first, second = (
@@ -111,6 +128,14 @@ def test_a_partly_quantised_model_needs_calibration_for_the_rest():
     result = quantise(model, [pixels(rng, model, 99)])
     assert (result.network.stages[2].weights.reshape(3, 5) == second.T).all()
     assert result.layers[-1]["error"] < 0.01
+
+
+def test_a_std_for_each_channel_needs_finer_weights_and_says_so():
+    model = stored_model(np.random.default_rng(0)).load()
+    result = quantise(model, [pixels(np.random.default_rng(0), model, 20)], std=[1.0, 1.1, 0.9])
+    assert [row["weight_bits"] for row in result.layers] == [12, 4, 4]
+    assert result.layers[0]["weight_error"] < 1e-3
+    assert "rounded to 12 bits" in result.notes[-1]
 
 
 def test_a_float_classifier_after_quantised_layers():

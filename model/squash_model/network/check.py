@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..errors import SquashError
-from .stages import Activation, Conv, Map, Network, Pad, Pool, Requantise, Stage
+from .stages import Activation, Conv, Map, Network, Pad, Pool, Requantise, Stage, Window
 
 ARITHMETIC_BITS = 63  # the widest signed intermediate value
 
@@ -19,13 +19,18 @@ def check(network: Network) -> None:
         source = stage.output(source)
 
 
+def has_empty_positions(window: Window) -> bool:
+    """Whether a pad is so wide that the window could hold nothing else."""
+    return any(pad >= size for pad, size in zip(window.pads, window.kernel * 2, strict=True))
+
+
 def _faults(stage: Stage, source: Map) -> Iterator[str]:
     if isinstance(stage, Conv | Pool):
         window = stage.window
         if min(*window.kernel, *window.stride) < 1 or min(window.positions(source)) < 1:
             yield f"{window} has no position on a map of {source.rows}x{source.columns}"
-        if not all(0 <= pad < size for pad, size in zip(window.pads, window.kernel * 2, strict=True)):
-            yield "a pad is not smaller than the kernel"
+        if min(window.pads) < 0 or has_empty_positions(window):
+            yield "a pad is negative, or not smaller than the kernel"
     match stage:
         case Conv():
             if stage.weights.shape[1:] != (*stage.window.kernel, source.channels):

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..layout import INTERLEAVED, PLANAR, Layout, Shape
+from ..network.check import has_empty_positions
 from ..network.stages import Pads, Window
 from . import limits
 from .elementwise import scaled
@@ -67,7 +68,7 @@ def dense(node: Node, x: Tensor) -> Tensor:
 def pool(node: Node, x: Tensor) -> Tensor:
     _require_planar(x)
     window = _window(node, x, node.attributes.get("kernel_shape", x.places.shape[2:]))
-    if _has_empty_windows(window):
+    if has_empty_positions(window):
         raise Refusal("a pad is not smaller than the kernel")
     # ceil_mode lets the last window overhang the padding, by cells that never count.
     overhang = [
@@ -82,7 +83,7 @@ def pool(node: Node, x: Tensor) -> Tensor:
     window = replace(window, pads=_sum(pads, _pads([0, 0, *overhang])))
     if _kind(node) == "max" and ops and isinstance(border := ops[-1], Padding) and border.value == -math.inf:
         ops, window = ops[:-1], replace(window, pads=_sum(window.pads, border.pads))
-        if _has_empty_windows(window):
+        if has_empty_positions(window):
             raise Refusal("a window holds nothing but infinite padding")
     if window != Window((1, 1)):
         ops += (Pooling(node.name, _kind(node), window),)
@@ -123,10 +124,6 @@ def pad(node: Node, x: Tensor) -> Tensor:
             border = Padding(node.name, (*before, *after), value, x.tap())
             return Tensor.laid_out(x.batch, Layout(shape, order, node.shape[1:]), (*x.ops, border))
     raise Refusal("only the rows and columns of a map can be padded")
-
-
-def _has_empty_windows(window: Window) -> bool:
-    return any(pad >= size for pad, size in zip(window.pads, window.kernel * 2, strict=True))
 
 
 def _kind(node: Node) -> Literal["max", "average"]:

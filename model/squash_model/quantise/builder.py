@@ -12,7 +12,7 @@ import numpy as np
 from .. import units
 from ..errors import SquashError
 from ..fixed import PIXEL
-from ..network.check import check
+from ..network.check import check, has_empty_positions
 from ..network.stages import Activation, Conv, Map, Network, Pad, Pool, Requantise
 from ..onnx_import import FloatModel
 from ..onnx_import.ops import Affine, Clip, Function, Linear, Op, Padding, Pooling, Round
@@ -39,8 +39,8 @@ class Builder:
         unit_for: dict[str, str],
     ) -> None:
         self.report = Report()
-        self._bits, self._unit_for = bits, unit_for
-        self._ops = _pools_first([_with_own_steps(op, bits) for op in model.chain.ops])
+        self._bits, self._unit_for = max(bits, 8) if model.is_quantised else bits, unit_for
+        self._ops = _pools_first([_with_own_steps(op, self._bits) for op in model.chain.ops])
         self._truths = model.probe(coding.to_floats(sample.images), taps(model)) if sample else []
         if not all(np.isfinite(truth).all() for truth in self._truths):
             raise SquashError("the model gives NaN or infinite values on the calibration images")
@@ -94,7 +94,7 @@ class Builder:
         evidence = self._end_layer()
         bits = self._bits
         if coded.faithful and not keeps_steps(op, coded.meaning):
-            bits = max(bits, 8) if op.steps is None else 12
+            bits = bits if op.steps is None else 12
             cause = "are floats" if op.steps is None else "meet inputs whose step differs between channels"
             self.report.notes.append(
                 f"The weights of {op.name!r} {cause}, so they are rounded to {bits} bits."
@@ -102,7 +102,7 @@ class Builder:
         weights, coded.meaning, error = quantise_linear(
             op, coded.meaning, pad_codes, bits, evidence, not coded.faithful
         )
-        if any(pad >= size for pad, size in zip(window.pads, window.kernel * 2, strict=True)):
+        if has_empty_positions(window):
             draft.append(Pad(op.name, window.pads, pad_codes))
             window = replace(window, pads=(0, 0, 0, 0))
         stage = Conv(op.name, weights, window, pad_codes)
@@ -112,11 +112,9 @@ class Builder:
 
     def _end_layer(self) -> Evidence | None:
         evidence = Evidence(self._draft.codes(), self._truths.pop(0)) if self._truths else None
-        self.report.end(
-            self._draft.map,
-            self._coded.meaning,
-            *((evidence.codes, evidence.truth) if evidence else (None, None)),
-        )
+        self.report.end(self._draft.map)
+        if evidence:
+            self.report.compare(self._coded.meaning, evidence.codes, evidence.truth)
         return evidence
 
     def _round(self, op: Round, later: Sequence[Op]) -> None:

@@ -33,7 +33,7 @@ def choose_ranges(
     size = span * worth
     if influence is None:
         size = np.full_like(size, size.max())
-    if bits <= 8:
+    if not spare:
         errors = _rounding_errors(_ratio(values - pivot, _ratio(size, worth)), below, bits)
         size = size * _FACTORS[np.argmin(errors.sum(1) if influence is None else errors, axis=0)]
     if influence is not None:

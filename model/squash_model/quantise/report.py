@@ -45,17 +45,16 @@ class Report:
         if self.rows:
             self.rows[-1]["saturation"] = _short(max(self.rows[-1]["saturation"], beyond.mean()))
 
-    def end(self, output: Map, meaning: Meaning, codes: np.ndarray | None, truth: np.ndarray | None) -> None:
-        if not self.rows:
-            return
-        self.rows[-1]["output_bits"] = output.format.width
-        if codes is not None and truth is not None:
+    def end(self, output: Map) -> None:
+        if self.rows:
+            self.rows[-1]["output_bits"] = output.format.width
+
+    def compare(self, meaning: Meaning, codes: np.ndarray, truth: np.ndarray) -> None:
+        if self.rows:
             count = max(1, _COMPARED_VALUES // truth[0].size)
             error = meaning.value(codes[:count]) - truth[:count]
-            self.rows[-1] |= {
-                "error": _short(relative(error, truth[:count])),
-                "max_error": _short(np.abs(error).max()),
-            }
+            self.rows[-1]["error"] = _short(relative(error, truth[:count]))
+            self.rows[-1]["max_error"] = _short(np.abs(error).max())
 
     def finish(self) -> None:
         if self.rows and (self.rows[-1]["error"] or 0) > _POOR:
