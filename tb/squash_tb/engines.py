@@ -15,7 +15,7 @@ from .primitives import with_primitives
 
 @dataclass(frozen=True, eq=False)
 class DotProduct:
-    """A module that gives weights [outputs, inputs] @ x, from x - codes.min in `digits` beats, lowest first."""
+    """Gives weights [outputs, inputs] @ x, from x - codes.min in `digits` beats, lowest digit first."""
 
     dut: Dut
     weights: np.ndarray
@@ -35,11 +35,13 @@ class DotProduct:
         return Bus(Format(width, False), x.shape[1]), digits
 
     def vectors(self, random: int, seed: int, extremes: int | None = None) -> np.ndarray:
-        """Random vectors, then those that drive each of the first `extremes` sums to both of its ends."""
+        """A full-scale vector, random ones, and those that drive the first `extremes` sums to both ends."""
         low, high = self.codes.min, self.codes.max
         noise = np.random.default_rng(seed).integers(low, high + 1, (random, self.weights.shape[1]))
         up = self.weights[:extremes] > 0
-        return np.concatenate([noise, np.where(up, high, low), np.where(up, low, high)])
+        return np.concatenate(
+            [np.full_like(up[:1], high, np.int64), noise, np.where(up, high, low), np.where(up, low, high)]
+        )
 
     def check(self, x: np.ndarray, options: Options, stalls: Stalls = NO_STALLS, reset_at: int = 0) -> Result:
         """Raises unless every sum is right. Each result is a frame of its own in what is returned."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from support.streams import check_under_stalls
 
 from squash_model.engine import constant_engine
 from squash_model.fixed import Format
@@ -11,6 +10,7 @@ from squash_model.network.stages import Conv, Map, Network, Window
 from squash_tb.checker import check_equal
 from squash_tb.harness import Bus, stream
 from squash_tb.launcher import Dut, Options
+from support.streams import check_under_stalls
 
 SAME = Window((3, 3), pads=(1, 1, 1, 1))
 CASES = {

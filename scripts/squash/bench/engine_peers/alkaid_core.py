@@ -1,0 +1,66 @@
+"""alkaid's solution of a constant dot product, as a peer."""
+
+import hashlib
+from importlib import metadata, resources
+from typing import Any
+
+import numpy as np
+
+from squash_model import paths
+from squash_model.engine import sum_format
+from squash_model.errors import SquashError
+from squash_model.fixed import Format
+from squash_tb import tools
+from squash_tb.engines import DotProduct
+
+from . import around_core, digit_format
+
+
+def solve(weights: np.ndarray, codes: Format) -> Any:
+    """alkaid's graph of adders, with its default settings, checked against numpy. Its estimate is `.cost`."""
+    tools.require_extra("bench")
+    from alkaid.trace import FVArray, trace
+    from alkaid.types import CombLogic
+
+    key = repr((weights.tolist(), codes, metadata.version("alkaid")))
+    file = paths.cache_dir("alkaid") / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+    ones = np.ones(weights.shape[1])
+    if not file.exists():
+        x = FVArray.from_lhs(codes.min * ones, codes.max * ones, ones)
+        draft = file.with_name(f"draft-{file.name}")
+        trace(x, x @ weights.T.astype(np.float32), keep_dead_inputs=True).save(draft)
+        draft.replace(file)
+    logic = CombLogic.load(file)
+    samples = np.random.default_rng(0).integers(codes.min, codes.max + 1, (20, len(ones)))
+    if not np.array_equal(logic.predict(samples.astype(float)), samples @ weights.T):
+        raise SquashError("alkaid's graph differs from numpy")
+    return logic
+
+
+def alkaid(weights: np.ndarray, codes: Format, serial: bool) -> DotProduct:
+    """alkaid's Verilog, with its adders left unfused, on whole inputs or on one bit-plane a clock."""
+    digit = digit_format(codes, serial)
+    logic = solve(weights, digit)
+    from alkaid.codegen.rtl.verilog import comb_logic_gen
+    from alkaid.codegen.rtl.verilog.lookup import lookup_source
+
+    library = resources.files("alkaid.codegen.rtl.verilog") / "source"
+    texts = {name: (library / name).read_text() for name in ("shift_adder.v", "negative.v")}
+    texts["alkaid_core.v"] = comb_logic_gen(logic, "alkaid_core") + lookup_source([logic])
+    texts["core.vh"] = _adapter(logic, digit.width, sum_format(weights, digit).width)
+    return around_core(texts, weights, codes, serial)
+
+
+def _adapter(logic: Any, in_width: int, part_width: int) -> str:
+    """Wires from even lanes to alkaid's ports, whose lanes hold only the bits that matter."""
+    used = [(lane, int(bits.sum())) for lane, bits in enumerate(logic.inp_kifs.T) if bits.sum()]
+    inputs = ", ".join(f"s_axis_tdata[{lane * in_width}+:{width}]" for lane, width in reversed(used))
+    lines = [f"wire [{int(logic.out_kifs.sum()) - 1}:0] raw;", f"alkaid_core core ({{{inputs}}}, raw);"]
+    low = 0
+    for lane, (signed, whole, fraction) in enumerate(logic.out_kifs.T.tolist()):
+        width = signed + whole + fraction
+        value = f"raw[{low}+:{width}]" if width else "0"
+        value = f"$signed({value})" if signed else value
+        lines.append(f"assign parts[{lane * part_width}+:{part_width}] = {value} <<< {max(-fraction, 0)};")
+        low += width
+    return "\n".join(lines) + "\n"

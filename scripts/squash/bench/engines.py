@@ -1,0 +1,169 @@
+"""The constant-weight engines' area beside their peers', on the benchmark weights and on others."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tabulate import tabulate
+
+from squash_model import paths
+from squash_model.fixed import Format
+from squash_model.network.stages import Conv
+from squash_model.onnx_import import load_model
+from squash_model.quantise import quantise
+from squash_tb.engines import DotProduct
+from squash_tb.options import Options
+from squash_tb.parallel import run_all
+
+from ..synthesis import Area, area
+from . import WEIGHTS
+from .engine_peers import digit_format, folded, plain
+from .engine_peers.alkaid_core import alkaid, solve
+
+Row = dict[str, Any]
+
+# Input bits and clocks a result, at 1,024 clocks a frame.
+RATES = {"conv1": (8, 1), "conv2": (4, 4), "conv3": (4, 16)}
+_SAMPLED_OUTPUTS = 2  # of a peer that is too slow to synthesise whole
+_PLAIN_INPUTS = 120  # likewise: Yosys makes one vast cell of a plain sum
+_OTHER_FAMILIES = ("xc7", "ice40")
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    name: str
+    weights: np.ndarray  # [outputs, inputs]
+    codes: Format
+    clocks: int
+
+    @property
+    def sample(self) -> "Layer":
+        """The outputs whose weights are nearest to the mean size."""
+        sizes = np.abs(self.weights).sum(1)
+        typical = np.argsort(np.abs(sizes - sizes.mean()), kind="stable")[:_SAMPLED_OUTPUTS]
+        return replace(self, weights=self.weights[typical])
+
+
+def benchmark_layers() -> list[Layer]:
+    with np.load(WEIGHTS) as file:
+        kernels = {name: file[name].transpose(0, 2, 3, 1).astype(np.int64) for name in RATES}
+    return [
+        Layer(name, kernels[name].reshape(len(kernels[name]), -1), Format(bits, False), clocks)
+        for name, (bits, clocks) in RATES.items()
+    ]
+
+
+def run(out: Path) -> dict[str, Any]:
+    figures = {"benchmark": benchmark(), "other weights": other_weights()}
+    totals: dict[str, Row] = {}
+    for row in figures["benchmark"]:
+        total = totals.setdefault(row["design"], {"design": row["design"], "LUTs": 0, "flip-flops": 0})
+        total |= {name: total[name] + row[name] for name in ("LUTs", "flip-flops")}
+    figures["three layers together"] = list(totals.values())
+    for title, rows in figures.items():
+        print(f"{title}\n{tabulate(rows, headers='keys', intfmt=',')}\n")
+    return figures
+
+
+def benchmark() -> list[Row]:
+    """xc7 LUT sites of each design on each layer. No design uses a block RAM or a DSP block."""
+    jobs = [(design, layer) for design in DESIGNS for layer in benchmark_layers()]
+    results = run_all(_measure, jobs, progress="benchmark")
+    return [{"design": d, "layer": layer.name, **row} for (d, layer), row in zip(jobs, results, strict=True)]
+
+
+def other_weights() -> list[Row]:
+    """Whole small layers, beside alkaid at the same rate."""
+    return list(run_all(_compare, list(_other_layers()), progress="other weights"))
+
+
+def checked_area(design: DotProduct, family: str = "xc7") -> Area:
+    options = Options("icarus")
+    design.check(design.vectors(3, options.seed, extremes=1), options)
+    return area(design.dut, family)
+
+
+def _row(measured: Area, method: str, scale: float = 1, copies: float = 1) -> Row:
+    return {
+        "LUTs": round(measured.luts * scale),
+        "flip-flops": round(measured.flip_flops * copies),
+        "method": method,
+    }
+
+
+def _squash(layer: Layer, leaves: str) -> Row:
+    measured = checked_area(DotProduct.engine(layer.weights, layer.codes, layer.clocks, leaves))
+    return _row(measured, f"whole, in {measured.seconds:.0f} s and {measured.megabytes:.0f} MB")
+
+
+def _alkaid(layer: Layer, serial: bool) -> Row:
+    """Its sharing needs the whole layer, so a sample only says how synthesis relates to its own estimate."""
+    serial &= layer.clocks >= layer.codes.width
+    digit = digit_format(layer.codes, serial)
+    own = solve(layer.weights, digit).cost
+    if layer.clocks == 1:
+        return _row(
+            checked_area(alkaid(layer.weights, layer.codes, serial)), f"whole; its estimate {own:,.0f}"
+        )
+    sample = layer.sample.weights
+    measured = checked_area(alkaid(sample, layer.codes, serial))
+    method = f"its estimate of {own:,.0f}, scaled as for {len(sample)} outputs"
+    return _row(measured, method, own / solve(sample, digit).cost, len(layer.weights) / len(sample))
+
+
+def _folded(layer: Layer) -> Row:
+    if layer.clocks == 1:
+        return _plain(layer)
+    sample = layer.sample.weights
+    return _scaled(checked_area(folded(sample, layer.codes, layer.clocks)), sample, layer)
+
+
+def _plain(layer: Layer) -> Row:
+    sample = layer.sample.weights[:, :: -(-layer.weights.shape[1] // _PLAIN_INPUTS)]
+    return _scaled(checked_area(plain(sample, layer.codes)), sample, layer)
+
+
+def _scaled(measured: Area, sample: np.ndarray, layer: Layer) -> Row:
+    copies = layer.weights.size / sample.size
+    return _row(measured, "from {} outputs of {} inputs".format(*sample.shape), copies, copies)
+
+
+DESIGNS: dict[str, Callable[[Layer], Row]] = {
+    "squash, portable": partial(_squash, leaves="portable"),
+    "squash, xc7 leaves": partial(_squash, leaves="xc7"),
+    "alkaid": partial(_alkaid, serial=False),
+    "alkaid, bit-serial": partial(_alkaid, serial=True),
+    "folded LUT multipliers": _folded,
+    "x * weight": _plain,
+}
+
+
+def _measure(job: tuple[str, Layer]) -> Row:
+    return DESIGNS[job[0]](job[1])
+
+
+def _other_layers() -> Iterator[Layer]:
+    network = quantise(load_model(paths.EXAMPLES / "lenet5.onnx"), None).network
+    first, second = [stage.weights for stage in network.stages if isinstance(stage, Conv)][:2]
+    yield Layer("LeNet-5 conv1", first.reshape(len(first), -1).astype(np.int64), Format(8, False), 1)
+    yield Layer("LeNet-5 conv2", second.reshape(len(second), -1).astype(np.int64), Format(4, False), 4)
+    for bits in (6, 8):
+        for inputs, clocks in ((27, 1), (100, bits)):
+            largest = (1 << bits - 1) - 1
+            normal = np.random.default_rng(bits).normal(0, largest / 3, (8, inputs))
+            weights = normal.round().clip(-largest, largest).astype(np.int64)
+            yield Layer(f"random, {bits} bits", weights, Format(bits, False), clocks)
+
+
+def _compare(layer: Layer) -> Row:
+    row: Row = {"layer": layer.name, "size": "{} x {}".format(*layer.weights.shape), "clocks": layer.clocks}
+    designs = {
+        "squash": DotProduct.engine(layer.weights, layer.codes, layer.clocks),
+        "alkaid": alkaid(layer.weights, layer.codes, serial=layer.clocks > 1),
+    }
+    for family in _OTHER_FAMILIES:
+        row |= {f"{family} {name}": checked_area(design, family).luts for name, design in designs.items()}
+    return row

@@ -1,0 +1,40 @@
+"""The benchmark's peers give the same sums as numpy, and the check can tell when they do not."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from squash.bench.engine_peers import folded, plain
+from squash.bench.engine_peers.alkaid_core import alkaid
+from squash.bench.kernel_logic import input_formats
+from squash_model.fixed import Format
+from squash_tb.launcher import Options, SimulationError
+
+WEIGHTS = np.random.default_rng(0).integers(-8, 8, (3, 20))
+CODES = Format(4, False)
+ICARUS = Options("icarus")
+
+
+@pytest.mark.parametrize(
+    "peer",
+    [plain(WEIGHTS, CODES), plain(WEIGHTS, Format(5, True)), folded(WEIGHTS, CODES, 4)],
+    ids=["plain", "signed", "folded"],
+)
+def test_own_peers(peer):
+    peer.check(peer.vectors(5, ICARUS.seed), ICARUS)
+    with pytest.raises(SimulationError, match="values differ"):
+        replace(peer, weights=WEIGHTS[::-1]).check(peer.vectors(5, ICARUS.seed), ICARUS)
+
+
+@pytest.mark.parametrize("serial", [False, True])
+def test_alkaid(serial):
+    pytest.importorskip("alkaid")
+    peer = alkaid(WEIGHTS, CODES, serial)
+    peer.check(peer.vectors(5, ICARUS.seed), ICARUS)
+
+
+def test_widths_follow_the_tanh_papers_equations():
+    products = [75, 800, 800]
+    assert [codes.width for codes in input_formats("ReLU, growing", 4, products)] == [4, 14, 27]
+    assert input_formats("tanh", 4, products) == [Format(4, False), Format(4, True), Format(4, True)]
