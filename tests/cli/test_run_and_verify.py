@@ -8,6 +8,7 @@ import onnxruntime
 import pytest
 
 import squash as api
+from squash.bench.model import PUBLIC_MODELS
 from squash_model.onnx_import import load_model
 from support.onnx_models import pixels, random_model
 
@@ -98,18 +99,10 @@ def test_a_random_onnx_network_in_rtl_agrees_with_onnxruntime(tmp_path, seed):
     assert result["max_error"] < 0.02 * np.abs(api.run(design, images)).max()
 
 
-@pytest.mark.parametrize(
-    ("name", "data", "settings"),
-    [
-        ("mnist8", "mnist", {}),
-        ("lenet5_3conv_relu", "mnist", {"scale": 1 / 255, "fit": "pad"}),
-        ("lenet_pool_then_relu", "mnist", {"scale": 1 / 255, "mean": 0.1307, "std": 0.3081}),
-        ("arm_cifar10_m7", "cifar10", {"mean": [125, 123, 114]}),
-    ],
-)
-def test_a_shared_model_is_bit_exact_in_rtl(shared, tmp_path, name, data, settings):
-    images = shared / "data" / data
-    design = api.compile(shared / "models" / f"{name}.onnx", tmp_path, images, **settings)
-    result = api.verify(design, images, limit=16, fit=settings.get("fit", "resize"))
+@pytest.mark.parametrize("public", PUBLIC_MODELS, ids=lambda public: public.name)
+def test_a_shared_model_is_bit_exact_in_rtl(shared, tmp_path, public):
+    model, images = shared / "models" / f"{public.name}.onnx", shared / "data" / public.data
+    design = api.compile(model, tmp_path, images, fit=public.fit, **public.scaling)
+    result = api.verify(design, images, limit=16, fit=public.fit)
     assert result["passed"], result["failure"]
     assert result["agreement"] >= 15 / 16

@@ -26,7 +26,7 @@ class Cost:
 
     def rounded(self) -> dict[str, float]:
         counts = {"luts": round(self.luts), "flip_flops": round(self.flip_flops)}
-        return counts | {"block_rams": self.block_rams, "dsps": round(self.dsps)}
+        return counts | {"block_rams": float(self.block_rams), "dsps": round(self.dsps)}
 
 
 @dataclass(frozen=True)

@@ -95,8 +95,8 @@ def fit_device(
     raise SquashError(
         f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
         f"about {need['luts']:,} LUTs, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} "
-        f"block RAMs, where {_usable(device):.0%} of {device.luts:,} cells and {device.block_rams} RAMs can be used; "
-        f"{'; '.join([*advice, 'fewer --bits need less'])}"
+        f"block RAMs, where {_usable(device):.0%} of {device.luts:,} cells and {device.block_rams} RAMs can "
+        f"be used; {'; '.join([*advice, 'fewer --bits need less'])}"
     )
 
 

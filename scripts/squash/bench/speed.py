@@ -20,25 +20,18 @@ from squash_tb.protocol import exchange
 from squash_tb.units import Unit
 
 from ..synthesis.programs import run_program
+from .model import PUBLIC_MODELS
 
 UNIT = Unit("cri_sigmoid", in_width=24, in_frac=20)
 SAMPLES = {"verilator": 1 << 24, "icarus": 1 << 17}
 AXI_SAMPLES = 50_000
 FRAMES = 2000
-SHARED_MODELS = {
-    "mnist8": ("mnist", []),
-    "lenet5_3conv_relu": ("mnist", ["--scale", "1/255", "--fit", "pad"]),
-    "lenet_pool_then_relu": ("mnist", ["--scale", "1/255", "--mean", "0.1307", "--std", "0.3081"]),
-    "arm_cifar10_m7": ("cifar10", ["--mean", "125,123,114"]),
-}
 
 
 def run(out: Path) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="squash-") as name:
-        figures = {
-            "drivers": [_drivers(simulator) for simulator in SAMPLES],
-            "commands": _commands(Path(name)),
-        }
+        commands = _commands(Path(name))  # First, because a child's peak memory starts at this process's.
+    figures = {"drivers": [_drivers(simulator) for simulator in SAMPLES], "commands": commands}
     for rows in figures.values():
         print(tabulate(rows, "keys", intfmt=",", floatfmt=".1f", missingval="-"), end="\n\n")
     return figures
@@ -95,9 +88,11 @@ def _commands(work: Path) -> list[dict[str, Any]]:
         timed("run it in RTL, again", *run_it, frames=FRAMES),
     ]
     if shared := os.environ.get("SQUASH_SHARED"):
-        for name, (data, scaling) in SHARED_MODELS.items():
-            model, images = (Path(shared, part).resolve() for part in (f"models/{name}.onnx", f"data/{data}"))
-            rows.append(
-                timed(f"compile {name}", "compile", model, "-o", name, "--calibrate", images, *scaling)
-            )
+        for public in PUBLIC_MODELS:
+            model = Path(shared, "models", f"{public.name}.onnx").resolve()
+            words = ["--calibrate", Path(shared, "data", public.data).resolve(), "--fit", public.fit]
+            words += [
+                f"--{name}={','.join(map(str, np.ravel(value)))}" for name, value in public.scaling.items()
+            ]
+            rows.append(timed(f"compile {public.name}", "compile", model, "-o", public.name, *words))
     return rows

@@ -94,7 +94,8 @@ def _calibration(
         return None, []
     images = open_images(source, model.input_shape, fit, layout=model.input_layout, split="train")
     if images.take([0]).dtype.kind != "f":  # All floats are read, because the input's range comes from them.
-        images = images.subset(images.spread(calibration_size(model)))
+        drawn = np.random.default_rng(0).permutation(len(images))[: calibration_size(model)]
+        images = images.subset(np.sort(drawn))
     return images.batches(min(calibration_size(model), 256)), [f"Calibration: {images.note}."] * bool(
         images.note
     )
