@@ -8,6 +8,7 @@ from pathlib import Path
 
 from squash_model.errors import SquashError
 
+from ..image_options import add_fit
 from ..train.recipes import ARCHITECTURES, FLOAT_ACTIVATIONS, HARDWARE_ACTIVATION, Recipe
 
 
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test-labels", type=Path, metavar="LABELS")
     add("--network", choices=ARCHITECTURES, default="cnn3", help="default: %(default)s")
     add("--shape", type=_shape, metavar="RxCxCH", help="default: 32x32x3 for cnn3, 28x28x1 for lenet5")
-    add("--fit", choices=("resize", "crop", "pad"), default="resize", help="for images of another size")
+    add_fit(parser)
     add(
         "--activation",
         choices=(HARDWARE_ACTIVATION, *FLOAT_ACTIVATIONS),

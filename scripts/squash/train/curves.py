@@ -1,6 +1,5 @@
 """Learning curves from the records of training runs: the tanh paper's Figure 1."""
 
-import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from squash_model.errors import SquashError
-from squash_model.files import write_whole
+from squash_model.files import replacing
 
 from .recipes import HARDWARE_ACTIVATION
 
@@ -49,5 +48,5 @@ def draw_curves(curves: Sequence[Curve], picture: Path) -> None:
         panel.grid(alpha=0.3)
         panel.legend(loc="lower right")
     panels[0].set_ylabel("top-1 on the validation split, %")
-    figure.savefig(file := io.BytesIO(), format="png", dpi=100)
-    write_whole(picture, file.getvalue())
+    with replacing(picture) as draft:
+        figure.savefig(draft, format="png", dpi=100)
