@@ -96,7 +96,9 @@ def family(name: str) -> Family:
 def device(name: str) -> Device:
     """The device called `name`: up5k, iCE40UP5K-SG48, LFE5U-85F-6BG381C, ecp5-85k, 85f, xc7a35tcpg236-1."""
     plain = re.sub(r"^(lattice)?(ice40|ecp5)?", "", _plain(name))
-    plain = re.sub(r"^(?:lfe5)?(um5g|um|u)?(12|25|45|85)[kf]?", lambda m: f"lfe5{m[1] or 'u'}{m[2]}f", plain)
+    plain = re.sub(
+        r"^(?:lfe5)?(um5g|um|u)?(12|25|45|85)(?:[kf]|$)", lambda m: f"lfe5{m[1] or 'u'}{m[2]}f", plain
+    )
     for part in _PARTS:
         if plain.startswith(_plain(part.name)):  # What follows is the package and the speed grade.
             return part

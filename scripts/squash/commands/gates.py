@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> int:
 
     from ..signoff import catalogue, gates
 
-    cases = pick(catalogue.directed() if args.only else catalogue.for_gates(), args.only)
+    cases = pick(catalogue.for_gates(), args.only)
     families = [args.family] if args.family else gates.FAMILIES
     simulators = [args.sim] if args.sim else SIMULATORS
     runs = [Options(simulator, args.waves, seed=args.seed, out=args.out) for simulator in simulators]

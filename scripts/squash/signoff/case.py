@@ -1,7 +1,7 @@
 """A seeded simulation case: what the regression, coverage, mutation and gate-level checks all run."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -74,6 +74,7 @@ class StreamCase:
     frames: int  # in one run
     clocks_per_frame: float  # the most that it may take, sustained, with no stalls
     capacity: int | None = None  # beats that it must hold before it may refuse one
+    packets: tuple[int, ...] = ()  # beats between one tlast and the next, if not a whole frame
 
     @property
     def drives(self) -> tuple[str, ...]:
@@ -85,7 +86,9 @@ class StreamCase:
         codes = self.draw(rng, self.frames)
         traffic = self._malformed(codes, rng) if drive == MALFORMED else self.whole(codes)
         stalls = STALL_PATTERNS.get(drive, _BACKED_UP)
-        reset_at = int(rng.integers(2, 3 + int(self.frames * self.clocks_per_frame) // 2)) if drive == RESET else 0
+        reset_at = (
+            int(rng.integers(2, 3 + int(self.frames * self.clocks_per_frame) // 2)) if drive == RESET else 0
+        )
         result = self.check(traffic, options, stand_in, stalls, reset_at)
         if stalls == NO_STALLS and result.clocks_per_frame > self.clocks_per_frame:
             slow = f"{result.clocks_per_frame:g} clocks a frame, where {self.clocks_per_frame:g} are allowed"
@@ -100,7 +103,11 @@ class StreamCase:
 
     def whole(self, codes: np.ndarray) -> Traffic:
         """Frames of the right length."""
-        return Traffic(codes, _frame_ends(len(codes), codes[0].size // self.source.lanes), self.model(codes))
+        return Traffic(codes, _ends([codes[0].size // self.source.lanes], len(codes)), self.model(codes))
+
+    def out_last(self, traffic: Traffic) -> np.ndarray:
+        """tlast of each output beat."""
+        return _ends(self.packets or [traffic.expected[0].size // self.sink.lanes], len(traffic.expected))
 
     def _malformed(self, codes: np.ndarray, rng: np.random.Generator) -> Traffic:
         """Frames of which some end early and are filled with zeros, and some end late and are cut."""
@@ -115,16 +122,17 @@ class StreamCase:
             np.resize(frame, (length, frame.shape[1])) for frame, length in zip(frames, lengths, strict=True)
         ]
         frames[np.arange(beats) >= lengths[:, None]] = 0
-        last = np.isin(np.arange(1, lengths.sum() + 1), lengths.cumsum())
         errors = np.count_nonzero(
             np.diff(lengths != beats, prepend=0) == 1
         )  # The flag falls at a good frame.
-        return Traffic(np.concatenate(packets), last, self.model(frames.reshape(codes.shape)), int(errors))
+        return Traffic(
+            np.concatenate(packets), _ends(lengths), self.model(frames.reshape(codes.shape)), int(errors)
+        )
 
     def check(
         self, traffic: Traffic, options: Options, stand_in: Dut | None, stalls: Stalls, reset_at: int = 0
     ) -> Result:
-        """Play `traffic`, and require its codes, its errors, and tlast at the end of each frame."""
+        """Play `traffic`, and require its codes, its errors and its tlast."""
         frames, out_frame = len(traffic.expected), traffic.expected[0].size // self.sink.lanes
         result = stream(
             stand_in or self.dut,
@@ -141,12 +149,13 @@ class StreamCase:
         )
         check_equal(options.label, traffic.expected, result.codes, options)
         if self.dut.has_port("m_axis_tlast"):
-            check_equal(f"{options.label}, tlast", _frame_ends(frames, out_frame), result.last, options)
+            check_equal(f"{options.label}, tlast", self.out_last(traffic), result.last, options)
         if result.frame_errors != traffic.frame_errors:
             count = f"frame_error rose {result.frame_errors} times, not {traffic.frame_errors}"
             raise SimulationError(options.explain(f"{options.label}: {count}"))
         return result
 
 
-def _frame_ends(frames: int, beats: int) -> np.ndarray:
-    return np.tile(np.arange(beats) == beats - 1, frames)
+def _ends(lengths: Iterable[int], repeats: int = 1) -> np.ndarray:
+    """tlast for packets of these `lengths`, in beats."""
+    return np.tile(np.concatenate([np.arange(length) == length - 1 for length in lengths]), repeats)

@@ -1,9 +1,15 @@
 """Every case by name: the directed ones, and those drawn from a seed."""
 
-from . import layer_cases, network_cases, stream_cases, unit_cases
+from . import layer_cases, network_cases, neuron_cases, stream_cases, unit_cases
 from .case import Case, seeded
 
-KINDS = {"unit": unit_cases, "stream": stream_cases, "layer": layer_cases, "network": network_cases}
+KINDS = {
+    "unit": unit_cases,
+    "neuron": neuron_cases,
+    "stream": stream_cases,
+    "layer": layer_cases,
+    "network": network_cases,
+}
 
 
 def directed() -> list[Case]:
@@ -17,5 +23,10 @@ def drawn(kind: str, seed: int, number: int) -> Case:
 
 
 def for_gates() -> list[Case]:
-    """Every activation unit, and the small networks."""
-    return [*unit_cases.each_unit(), *network_cases.directed()]
+    """Every activation unit, the layers that use DSP blocks, and the small networks."""
+    return [
+        *unit_cases.each_unit(),
+        neuron_cases.directed()[0],
+        *layer_cases.on_dsps(),
+        *network_cases.directed(),
+    ]

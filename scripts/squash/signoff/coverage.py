@@ -4,8 +4,9 @@ import re
 import tempfile
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from squash_tb.launcher import Options
 from squash_tb.parallel import run_all
 
 from .case import Case
+from .names import pick_names
 from .outcome import Outcome
 
 WAIVERS = Path(__file__).with_name("waivers.toml")
@@ -23,7 +25,7 @@ _LISTED = 12  # of a file's missed points
 
 @dataclass(frozen=True, order=True)
 class Point:
-    """A block or branch of statements, or one bit of a signal. Every instance of a module shares it."""
+    """A block or branch of statements, or one bit of a signal. All instances of it count as one."""
 
     file: str
     line: int
@@ -38,13 +40,22 @@ class Waiver:
 
     file: str
     kind: str
-    match: str  # a regular expression for a toggle's signal and bit, or for a line's text
+    match: str  # a regular expression for a toggle's signal and bit, or for the function that a line is in
     reason: str
 
     def covers(self, point: Point, source: Sequence[str]) -> bool:
-        if (point.file, point.kind) != (self.file, self.kind):
+        if point.kind != self.kind or not fnmatchcase(point.file, self.file):
             return False
-        return bool(re.search(self.match, point.name if self.kind == "toggle" else source[point.line - 1]))
+        return bool(
+            re.search(self.match, point.name if self.kind == "toggle" else _function(source, point.line))
+        )
+
+
+def _function(source: Sequence[str], line: int) -> str:
+    """The name of the function that holds a line, if any does."""
+    before = "\n".join(source[:line]).rpartition("endfunction")[2]
+    found = re.search(r"(?m)^\s*function\b[^(;]*?(?:\[.*\])?\s(\w+)\s*\(", before)
+    return found[1] if found else ""
 
 
 def read_counts(file: Path) -> Counter[tuple[Point, str]]:
@@ -53,7 +64,7 @@ def read_counts(file: Path) -> Counter[tuple[Point, str]]:
     for record, count in re.findall(r"(?m)^C '(.*)' (\d+)$", file.read_text()):
         fields = dict(field.split("\x02", 1) for field in record.split("\x01")[1:])
         kind = "toggle" if fields["page"].startswith("v_toggle") else "line"
-        name, _, direction = fields["o"].partition(":")
+        name, _, direction = fields["o"].rpartition(".")[2].partition(":")  # without its generate scope
         counts[Point(Path(fields["f"]).name, int(fields["l"]), kind, name, int(fields["n"])), direction] += (
             int(count)
         )
@@ -71,7 +82,7 @@ def _measure(options: Options, case: Case) -> Counter[tuple[Point, str]]:
 
 
 def check(
-    cases: Sequence[Case], options: Options, files: Iterable[str] | None = None, cluster: str | None = None
+    cases: Sequence[Case], options: Options, files: Sequence[str] | None = None, cluster: str | None = None
 ) -> Outcome:
     """Hold `files`, by default all of the library's, to the marks. A bit must both rise and fall."""
     counts: Counter[tuple[Point, str]] = Counter()
@@ -83,24 +94,21 @@ def check(
     missed = {point for (point, _), count in counts.items() if not count}
 
     library = {file.name: file for file in rtl.library().values()}
-    waivers = [Waiver(**entry) for entry in tomllib.loads(WAIVERS.read_text()).get("waiver", [])]
+    names = pick_names(sorted(library), files)
+    waivers = [Waiver(**entry) for entry in tomllib.loads(WAIVERS.read_text())["waiver"]]
     simulated = {name for case in cases for name in case.dut.files}
-    rows, problems, waived_rows = [], [], []
+    problems = [f"{name} is in no case" for name in names if name not in simulated]
+    rows, excused = [], Counter[Waiver]()
     totals: Counter[str] = Counter()
-    for name in sorted(library if files is None else files):
+    for name in names:
         source = library[name].read_text().splitlines()
-        waived: set[Point] = set()
-        for waiver in (each for each in waivers if each.file == name):
-            excused = {point for point in points[name] & missed if waiver.covers(point, source)}
-            waived |= excused
-            waived_rows.append(
-                {"file": name, "match": waiver.match, "points": len(excused), "reason": waiver.reason}
-            )
-            problems += [f"{name}: the waiver of {waiver.match!r} excuses nothing"] * (not excused)
-        problems += [f"{name} is in no case"] * (name not in simulated)
+        waived = {
+            point: each for point in points[name] & missed for each in waivers if each.covers(point, source)
+        }
+        excused.update(waived.values())
         row: dict[str, object] = {"file": name}
         for kind, mark in MARKS.items():
-            counted = {point for point in points[name] - waived if point.kind == kind}
+            counted = {point for point in points[name] - waived.keys() if point.kind == kind}
             gaps = sorted(counted & missed)
             totals.update({f"{kind}s": len(counted), f"{kind}s_covered": len(counted) - len(gaps)})
             share = 1 - len(gaps) / max(len(counted), 1)
@@ -108,9 +116,21 @@ def check(
             if share < mark:
                 listed = ", ".join(f"{point.name} (line {point.line})" for point in gaps[:_LISTED])
                 problems.append(f"{name}: {kind} coverage is {share:.1%}, below {mark:.0%}. Missed: {listed}")
-        totals["waived"] += len(waived)
         rows.append(row | {"waived": len(waived)})
+    due = [each for each in waivers if not files or each.file in names]
+    problems += [
+        f"{each.file}: the waiver of {each.match!r} excuses nothing" for each in due if not excused[each]
+    ]
 
-    summary = ", ".join(f"{totals[f'{kind}s_covered']:,} of {totals[f'{kind}s']:,} {kind}s" for kind in MARKS)
-    summary += f" covered in {len(rows)} files, with {totals['waived']} waived"
-    return Outcome("coverage", summary, rows, problems, dict(totals), {"waivers": waived_rows})
+    summary = " and ".join(
+        f"{totals[f'{kind}s_covered']:,} of {totals[f'{kind}s']:,} {kind}s" for kind in MARKS
+    )
+    summary += f" covered in {len(rows)} files; {excused.total():,} more points are waived"
+    used = [
+        {"file": each.file, "points": excused[each], "reason": each.reason}
+        for each in waivers
+        if excused[each]
+    ]
+    return Outcome(
+        "coverage", summary, rows, problems, {**totals, "waived": excused.total()}, {"waivers": used}
+    )

@@ -14,7 +14,7 @@ from .outcome import Outcome
 
 _LIMIT_SECONDS = 300
 # Two of ABC's unbounded provers. The first suits free data, and the second a few thousand states of control.
-INDUCTION = f"pdr -T {_LIMIT_SECONDS}"
+INDUCTION = prover.induction(_LIMIT_SECONDS)
 REACHABILITY = f"scorr; dc2; &get; &reachy -T {_LIMIT_SECONDS}"
 COMBINATIONAL = f"&get; &fraig -x; &put; {INDUCTION}"  # merges equal nodes first
 _SHALLOW_SEARCH = "addflop; bmc3 -F 24 -C 2000"  # It finds most faults sooner than either.
@@ -50,7 +50,7 @@ def _attempt(proof: Proof) -> _Attempt:
             return _Attempt(row, f"{label} fails on clock {clock}", trace)
         if verdict.status == prover.UNDECIDED:
             return _Attempt(row, f"neither proved nor refuted in {_LIMIT_SECONDS} s")
-        reached, more = prover.reach("covers", folder, _LIMIT_SECONDS)
+        reached, more = prover.reach("covers", folder)
     row |= {"covers": f"{len(reached)} of {len(covers)}", "seconds": round(seconds + more, 1)}
     if unreached := [label for number, label in enumerate(covers) if number not in reached]:
         return _Attempt(row | {"result": "vacuous"}, f"no run reaches {', '.join(unreached)}")

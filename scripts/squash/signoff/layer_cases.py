@@ -112,17 +112,30 @@ def pool(name: str, source: Map, lanes: int, window: Window, extra_bits: int | N
 
 def pad(name: str, source: Map, pads: tuple[int, int, int, int]) -> StreamCase:
     value = seeded(name).integers(0, source.format.max + 1, source.channels)
+    value[0] = source.format.max - value[-1]  # so that every bit changes
     return block_case(name, PadBlock(source, 1, Pad(name, pads, value), 0))
 
 
-def requantise(name: str, source: Map, lanes: int, low: int, high: int, dsps: int | None) -> StreamCase:
+def requantise(
+    name: str, source: Map, lanes: int, low: int, high: int, dsps: int | None, ties_to_even: bool = False
+) -> StreamCase:
     """Multipliers of both signs, sized so that about half of all codes saturate."""
     rng = seeded(name)
     shift = source.format.width + 3 - (high - low).bit_length()
-    multiplier = np.resize([13, -14, 6, -7], source.channels)
+    multiplier = np.resize([13, -14, -6, 7, 10, 9], source.channels)
     offset = rng.integers(-(2 << shift), 2 << shift, source.channels)
-    stage = Requantise(name, multiplier, offset, shift, low, high)
+    stage = Requantise(name, multiplier, offset, shift, low, high, ties_to_even)
     return block_case(name, RequantiseBlock(source, lanes, stage, dsps))
+
+
+def on_dsps() -> list[StreamCase]:
+    """Products wide enough for Yosys to give them DSP blocks, whose registers it then takes in too."""
+    source = grid(2, 3, 2, 8)
+    return [
+        folded("folded-dsp", source, 1, Window((2, 2)), (1, 1), dsps=1, weight_width=8),
+        folded("folded-dsps", source, 2, Window((1, 2)), (2, 1), dsps=2, weight_width=8),
+        requantise("requantise-dsp", grid(2, 2, 4, 12, signed=True), 1, 0, 15, dsps=None),
+    ]
 
 
 def directed() -> list[StreamCase]:
@@ -136,11 +149,11 @@ def directed() -> list[StreamCase]:
         folded("folded-dense", grid(2, 3, 2, 4, signed=True), 3, Window((2, 3)), (1, 1)),
         folded("folded-pointwise", grid(3, 6, 2, 3), 2, Window((1, 1)), (2, 2)),
         pool("max-pool", grid(5, 6, 6, 3, signed=True), 2, Window((3, 3), (2, 2), _SAME)),
-        pool("mean-pool-padded", grid(5, 4, 1, 4), 1, Window((3, 3), (1, 1), (1, 1, 2, 1)), 1),
-        pool("mean-pool", grid(6, 4, 2, 3, signed=True), 2, Window((3, 2), (3, 2)), 0),
-        pad("pad", grid(3, 2, 3, 3), (1, 2, 2, 1)),
+        pool("mean-pool-padded", grid(5, 4, 2, 3), 2, Window((3, 3), (1, 1), (1, 1, 2, 1)), 1),
+        pool("mean-pool", grid(6, 4, 2, 3, signed=True), 1, Window((3, 2), (3, 2)), 0),
+        pad("pad", grid(3, 2, 3, 8), (1, 2, 2, 1)),
         requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
-        requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None),
+        requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
     ]
 
 

@@ -14,7 +14,7 @@ from . import prover
 
 _CANDIDATES = 1500  # from each design
 _SELECT_BITS = 16
-_PROOF_SECONDS = 5
+_PROOF_SECONDS = 20
 # A fault on these would change the clocking or a memory's kind, which no edit of the logic does.
 _FIXED_PORTS = {"CLK", "WR_CLK", "RD_CLK", "RD_EN", "RD_ARST", "RD_SRST"}
 
@@ -35,6 +35,7 @@ class Original:
 
     module: str
     rtlil: str
+    cells: int
     candidates: list[Mutant]
 
 
@@ -53,7 +54,9 @@ def list_mutants(dut: Dut, seed: int) -> Original:
         run_yosys(script, folder)
         cells = json.loads((folder / "original.json").read_text())["modules"][dut.module]["cells"]
         listed = (_parse(line, cells) for line in (folder / "mutants.txt").read_text().splitlines())
-        return Original(dut.module, (folder / "original.il").read_text(), [each for each in listed if each])
+        return Original(
+            dut.module, (folder / "original.il").read_text(), len(cells), [each for each in listed if each]
+        )
 
 
 def _parse(command: str, cells: dict[str, dict]) -> Mutant | None:
@@ -107,5 +110,5 @@ def compare(miter: Dut, numbers: Sequence[int]) -> list[str]:
                 prover.write_model(f"mutant{number}"),
             ]
         run_yosys(script, folder)
-        engines = f"addflop; scorr; dc2; addflop; pdr -T {_PROOF_SECONDS}"
+        engines = f"addflop; scorr; dc2; {prover.induction(_PROOF_SECONDS)}"
         return [prover.prove(f"mutant{number}", folder, engines).status for number in numbers]

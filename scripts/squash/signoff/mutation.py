@@ -15,6 +15,7 @@ from .mutants import Mutant, Original, compare, list_mutants, with_mutants
 from .outcome import Outcome
 
 MARK = 0.98
+_HOSTS = 2
 FATES = CAUGHT, HARMLESS, SURVIVED, UNDECIDED = "caught", "proved harmless", "survived", "undecided"
 
 
@@ -32,13 +33,19 @@ def _list(seed: int, case: Case) -> Original:
 
 
 def _choose(cases: Sequence[Case], originals: Sequence[Original], count: int, seed: int) -> list[_Batch]:
-    """Spread `count` faults evenly over the source lines that hold logic."""
+    """Spread `count` faults evenly over the source lines that hold logic.
+
+    Each line's faults go into the smallest designs that have the line, where proofs are within reach.
+    """
     rng = seeded(seed, "mutants")
-    by_line: dict[tuple[str, int], list[tuple[int, Mutant]]] = defaultdict(list)
-    for index, original in enumerate(originals):
-        for mutant in original.candidates:
-            by_line[mutant.file, mutant.line].append((index, mutant))
-    lines = [[pool[i] for i in rng.permutation(len(pool))] for _, pool in sorted(by_line.items())]
+    by_line: dict[tuple[str, int], dict[int, list[Mutant]]] = defaultdict(lambda: defaultdict(list))
+    for index in sorted(range(len(cases)), key=lambda index: originals[index].cells):
+        for mutant in originals[index].candidates:
+            by_line[mutant.file, mutant.line][index].append(mutant)
+    lines = []
+    for _, hosts in sorted(by_line.items()):
+        pool = [(index, mutant) for index in list(hosts)[:_HOSTS] for mutant in hosts[index]]
+        lines.append([pool[i] for i in rng.permutation(len(pool))])
     rounds = itertools.zip_longest(*(lines[i] for i in rng.permutation(len(lines))))
     chosen: dict[int, list[Mutant]] = defaultdict(list)
     for index, mutant in itertools.islice(filter(None, itertools.chain.from_iterable(rounds)), count):

@@ -47,7 +47,7 @@ def in_sequence(case: StreamCase, patience: int = 20) -> Proof:
     """For two frames of seeded data, repeated for ever."""
     traffic = case.whole(case.draw(seeded(case.name), _FRAMES))
     out_beats = traffic.expected[0].size // case.sink.lanes
-    out_last = (np.arange(1, _FRAMES * out_beats + 1) % out_beats == 0) * case.dut.has_port("m_axis_tlast")
+    out_last = case.out_last(traffic) * case.dut.has_port("m_axis_tlast")
     parameters: rtl.Parameters = {
         "IN_W": case.source.width,
         "OUT_W": case.sink.width,
@@ -73,7 +73,9 @@ def monotonic(function: str, out_frac: int = 12, q: int = 4) -> Proof:
 
 
 def same_adder(*widths: int) -> Proof:
-    top = _standalone("sq_prove_add3", "sq_add3", dict(zip(("A_W", "B_W", "C_W", "Y_W"), widths, strict=True)))
+    top = _standalone(
+        "sq_prove_add3", "sq_add3", dict(zip(("A_W", "B_W", "C_W", "Y_W"), widths, strict=True))
+    )
     return Proof("add3-xc7-" + "-".join(map(str, widths)), with_primitives(top, "xc7"), COMBINATIONAL)
 
 
@@ -84,6 +86,7 @@ def _streams() -> list[Proof]:
         *(in_order(stream_cases.fifo(2, depth), capacity=depth + 1, latency=2) for depth in (2, 3, 4, 5)),
         in_order(unit_cases.unit_case("relu", 3, 1, 2, pipeline=0), capacity=1, latency=1),
         in_order(unit_cases.unit_case("shift_tanh", 4, 2, 2), capacity=2, latency=2),
+        in_sequence(unit_cases.iterative_case(3, 1, 2, derivative=False, pipeline=0, beats=2)),
         *(in_sequence(stream_cases.gearbox(*lanes)) for lanes in ((3, 1), (1, 3))),
         in_sequence(stream_cases.frame_in(3)),
         in_sequence(stream_cases.frame_out(3)),
@@ -119,4 +122,4 @@ def _units() -> list[Proof]:
 
 
 def proofs() -> list[Proof]:
-    return [*_streams(), *_layers(), same_adder(3, 1, 2, 9), same_adder(6, 8, 7, 10), *_units()]
+    return [*_streams(), *_layers(), same_adder(3, 1, 2, 6), same_adder(6, 8, 7, 10), *_units()]

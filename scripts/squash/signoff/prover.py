@@ -13,6 +13,7 @@ from ..synthesis.programs import run_program
 from ..synthesis.yosys import elaborate, run_yosys
 
 PROPERTIES = VERILOG.with_name("formal")
+_COVER_CLOCKS = 80
 PROVED, FAILED, UNDECIDED = "proved", "failed", "undecided"
 
 # Undefined values and registers without an initial value become free inputs, so a proof holds for them all.
@@ -87,16 +88,21 @@ def labels(model: str, folder: Path) -> list[str]:
     return [path[-1].lstrip("\\").rpartition(".")[2] for path in paths]
 
 
+def induction(seconds: int) -> str:
+    """ABC's property-directed reachability. It cannot conclude if no logic is left, so a short search goes first."""
+    return f"addflop; bmc3 -F 3 -C 1000; print_status; pdr -T {seconds}"
+
+
 def prove(model: str, folder: Path, engines: str) -> Verdict:
     """Try to prove a model's assertions for all time, with a script of ABC's `engines`."""
     log, seconds = _abc(model, f"{engines}; print_status", folder)
-    status = re.search(r"(?m)^Status = (-?\d)", log)
+    status = re.search(r"(?m)^Status = ([01])", log)
     return Verdict({"1": PROVED, "0": FAILED}.get(status[1] if status else "", UNDECIDED), seconds)
 
 
-def reach(model: str, folder: Path, seconds: int) -> tuple[set[int], float]:
-    """The numbers of the statements that some run from reset trips."""
-    log, taken = _abc(model, f"addflop; bmc3 -a -x -T {seconds}", folder)
+def reach(model: str, folder: Path) -> tuple[set[int], float]:
+    """The numbers of the statements that some run from reset trips within a bounded time."""
+    log, taken = _abc(model, f"addflop; bmc3 -a -x -F {_COVER_CLOCKS}", folder)
     return {int(number) for number in re.findall(r"Output +(\d+) was asserted", log)}, taken
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import pytest
+from execnet import XSpec
 
 from .regression import Settings
 
@@ -20,6 +21,19 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     metafunc.parametrize(
         "settings, name", [pytest.param(settings, name, id=name) for name in settings.names()]
     )
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """Replace a dead worker by a local one. pytest-xdist would hang or give up on a host that is gone."""
+    scheduler: Any = session.config.pluginmanager.getplugin("dsession")
+    if scheduler:
+        start_like = scheduler._clone_node
+
+        def start_locally(node: Any) -> Any:
+            node.gateway.spec = XSpec("execmodel=main_thread_only//popen")
+            return start_like(node)
+
+        scheduler._clone_node = start_locally
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -20,7 +20,7 @@ from .names import pick_names
 from .outcome import Outcome
 from .soak import soak
 
-DRAWN = {"network": 16, "layer": 16, "unit": 16, "stream": 8}  # cases of each kind, in one round
+DRAWN = {"network": 16, "layer": 16, "unit": 16, "neuron": 2, "stream": 8}  # cases of each kind, in one round
 SOAK = "soak"
 
 
@@ -79,8 +79,17 @@ def run_tests(settings: Settings, jobs: int, workers: Sequence[str] = ()) -> lis
         if workers
         else [f"-n{local * (local > 1)}"]
     )
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rN", "-c", os.devnull, "--rootdir=."]
-    command += ["-p", "no:cacheprovider", "-p", "xdist.plugin", "-p", f"{__package__}.pytest_plugin"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "--tb=no",
+        "-rN",
+        f"--config-file={os.devnull}",
+        "--rootdir=.",
+    ]
+    command += ["-p", "no:cacheprovider", "-p", "xdist", "-p", f"{__package__}.pytest_plugin"]
     command += [*spread, "--maxschedchunk=1", f"--junitxml={junit}", "-o", "junit_family=xunit1"]
     command += [
         f"--squash-settings={json.dumps(asdict(settings))}",

@@ -13,6 +13,7 @@ from .case import StreamCase
 
 _FRAME_BEATS = 8
 _MOST_SAMPLES = 4096
+_LEVELS = (1, 2, 3, 4)
 
 
 def unit_case(
@@ -45,14 +46,58 @@ def _draw(codes: Format, lanes: int, rng: np.random.Generator, frames: int) -> n
     return rng.permuted(drawn, axis=0).reshape(frames, _FRAME_BEATS, lanes)
 
 
+def iterative_case(
+    in_width: int,
+    in_frac: int,
+    out_frac: int,
+    derivative: bool = True,
+    pipeline: int = 1,
+    beats: int = _FRAME_BEATS,
+) -> StreamCase:
+    """Each frame of eight beats holds both functions at all four levels."""
+    codes, parameters = (
+        Format(in_width, signed=True),
+        {"IN_W": in_width, "IN_FRAC": in_frac, "OUT_FRAC": out_frac},
+    )
+
+    def draw(rng: np.random.Generator, frames: int) -> np.ndarray:
+        choices = rng.permuted(np.tile(np.arange(8), (frames, 1)), axis=1)
+        return (choices << in_width | _draw(codes, 1, rng, frames)[..., 0] % (1 << in_width))[:, :beats]
+
+    def model(words: np.ndarray) -> np.ndarray:
+        x = (words - codes.min) % (1 << in_width) + codes.min
+        functions = ("cri_sigmoid", "cri_derivative" if derivative else "cri_sigmoid")
+        choices = [units.twin(name, x, in_width, in_frac, out_frac, q) for name in functions for q in _LEVELS]
+        return np.choose(words >> in_width, choices)
+
+    return StreamCase(
+        f"cri_iterative-{in_width}.{in_frac}-{out_frac}-d{derivative:d}-p{pipeline}",
+        Dut("sq_cri_iterative", {**parameters, "DERIVATIVE": int(derivative), "PIPELINE": pipeline}),
+        Bus(Format(in_width + 3, signed=False)),
+        Bus(Format(out_frac, signed=False), scale=2.0**-out_frac),
+        draw,
+        model,
+        _MOST_SAMPLES // _FRAME_BEATS,
+        clocks_per_frame=2 * sum(q + 2 for q in _LEVELS) + 0.1,  # The level of a frame's last beat varies.
+    )
+
+
 def each_unit() -> list[StreamCase]:
-    return [unit_case(function, 12, 8, 10) for function in units.FUNCTIONS]
+    return [*(unit_case(function, 12, 8, 10) for function in units.FUNCTIONS), iterative_case(9, 5, 10)]
 
 
 def directed() -> list[StreamCase]:
     return [
-        *each_unit(),
-        unit_case("cri_sigmoid", 6, 4, 12, q=2, pipeline=0, lanes=2),
+        *(unit_case(function, 10, 6, 7, q=2, pipeline=0) for function in units.FUNCTIONS),
+        unit_case("cri_derivative", 12, 8, 10),
+        unit_case("cri_tanh", 6, 4, 12, lanes=2),
+        unit_case("shift_tanh", 12, 8, 10),
+        unit_case("sigmoid", 12, 7, 12),
+        unit_case("sigmoid_derivative", 12, 8, 10, pipeline=0),
+        unit_case("tanh", 8, 4, 7),
+        unit_case("relu", 8, 6, 3),
+        iterative_case(9, 5, 10),
+        iterative_case(5, 2, 3, pipeline=0),
     ]
 
 
@@ -62,4 +107,6 @@ def drawn(rng: np.random.Generator) -> StreamCase:
     in_frac = int(np.clip(in_width - rng.integers(-2, 9), 0, None))
     out_frac = int(rng.integers(1, min(units.FUNCTIONS[function].max_out_frac, 20) + 1))
     q, pipeline, lanes = (int(n) for n in rng.integers([1, 0, 1], [5, 2, 4]))
+    if function.startswith("cri") and rng.random() < 0.3:
+        return iterative_case(in_width, in_frac, out_frac, function == "cri_derivative", pipeline)
     return unit_case(function, in_width, in_frac, out_frac, q, pipeline, lanes)

@@ -14,7 +14,9 @@ from .programs import Usage, run_program
 
 _HOLDER = "squash_parameters"
 # Yosys only warns of these, then drops the logic behind the wire, which makes a wrong netlist look small.
-_BROKEN = "is implicitly declared|is used but has no driver"
+_BROKEN = (
+    "is implicitly declared|is used but has no driver|Driver-driver conflict|multiple conflicting drivers"
+)
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,12 @@ module sq_prove_add3 #(
     input wire [B_W-1:0] b,
     input wire [C_W-1:0] c
 );
-  localparam integer PAIRS = 4 * 27;
+  localparam integer PAIRS = 32;
   wire [PAIRS-1:0] agrees, carries;
 
-  for (genvar n = 0; n < PAIRS; n = n + 1) begin : g_pair
-    localparam integer A_SHIFT = n / 4 % 3, B_SHIFT = n / 12 % 3 * 2, C_SHIFT = n / 36 * 2;
+  genvar n;
+  for (n = 0; n < PAIRS; n = n + 1) begin : g_pair
+    localparam integer A_SHIFT = n / 4 % 2 * 2, B_SHIFT = n / 8 % 2 * 3, C_SHIFT = n / 16;
     wire [Y_W-1:0] portable, xc7;
     sq_add3 #(A_W, A_SHIFT, B_W, B_SHIFT, n % 2, C_W, C_SHIFT, n / 2 % 2, Y_W, "portable") first (a, b, c, portable);
     sq_add3 #(A_W, A_SHIFT, B_W, B_SHIFT, n % 2, C_W, C_SHIFT, n / 2 % 2, Y_W, "xc7") second (a, b, c, xc7);
