@@ -12,19 +12,14 @@ from squash_tb.parallel import run_all
 from . import prover
 from .outcome import Outcome
 
-_LIMIT_SECONDS = 300
-# Two of ABC's unbounded provers. The first suits free data, and the second a few thousand states of control.
-INDUCTION = prover.induction(_LIMIT_SECONDS)
-REACHABILITY = f"scorr; dc2; &get; &reachy -T {_LIMIT_SECONDS}"
-COMBINATIONAL = f"&get; &fraig -x; &put; {INDUCTION}"  # merges equal nodes first
-_SHALLOW_SEARCH = "addflop; bmc3 -F 24 -C 2000"  # It finds most faults sooner than either.
+_LIMIT_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Proof:
     name: str
     top: Dut
-    engines: str = INDUCTION
+    engine: str = prover.INDUCTION
 
 
 @dataclass(frozen=True)
@@ -38,11 +33,7 @@ def _attempt(proof: Proof) -> _Attempt:
     with tempfile.TemporaryDirectory(prefix="squash-") as name:
         folder = Path(name)
         seconds = prover.prepare(proof.top, folder)
-        for engines in (_SHALLOW_SEARCH, proof.engines):
-            verdict = prover.prove("asserts", folder, engines)
-            seconds += verdict.seconds
-            if verdict.status == prover.FAILED:
-                break
+        verdict = prover.prove("asserts", folder, [prover.SEARCH, proof.engine], _LIMIT_SECONDS)
         asserts, covers = prover.labels("asserts", folder), prover.labels("covers", folder)
         row: dict[str, object] = {"proof": proof.name, "result": verdict.status, "assertions": len(asserts)}
         if verdict.status == prover.FAILED:
@@ -51,7 +42,10 @@ def _attempt(proof: Proof) -> _Attempt:
         if verdict.status == prover.UNDECIDED:
             return _Attempt(row, f"neither proved nor refuted in {_LIMIT_SECONDS} s")
         reached, more = prover.reach("covers", folder)
-    row |= {"covers": f"{len(reached)} of {len(covers)}", "seconds": round(seconds + more, 1)}
+    row |= {
+        "covers": f"{len(reached)} of {len(covers)}",
+        "seconds": round(seconds + verdict.seconds + more, 1),
+    }
     if unreached := [label for number, label in enumerate(covers) if number not in reached]:
         return _Attempt(row | {"result": "vacuous"}, f"no run reaches {', '.join(unreached)}")
     return (

@@ -110,5 +110,5 @@ def compare(miter: Dut, numbers: Sequence[int]) -> list[str]:
                 prover.write_model(f"mutant{number}"),
             ]
         run_yosys(script, folder)
-        engines = f"addflop; scorr; dc2; {prover.induction(_PROOF_SECONDS)}"
-        return [prover.prove(f"mutant{number}", folder, engines).status for number in numbers]
+        engines = [prover.SEARCH, prover.REACHABILITY, f"scorr; dc2; {prover.INDUCTION}"]
+        return [prover.prove(f"mutant{number}", folder, engines, _PROOF_SECONDS).status for number in numbers]

@@ -11,9 +11,9 @@ from squash_tb.primitives import with_primitives
 
 from . import layer_cases, stream_cases, unit_cases
 from .case import StreamCase, seeded
-from .formal import COMBINATIONAL, REACHABILITY, Proof
+from .formal import Proof
 from .layer_cases import grid
-from .prover import PROPERTIES, under_proof
+from .prover import PROPERTIES, REACHABILITY, under_proof
 
 _FRAMES = 2
 _WIDE_INPUT = 24
@@ -76,7 +76,7 @@ def same_adder(*widths: int) -> Proof:
     top = _standalone(
         "sq_prove_add3", "sq_add3", dict(zip(("A_W", "B_W", "C_W", "Y_W"), widths, strict=True))
     )
-    return Proof("add3-xc7-" + "-".join(map(str, widths)), with_primitives(top, "xc7"), COMBINATIONAL)
+    return Proof("add3-xc7-" + "-".join(map(str, widths)), with_primitives(top, "xc7"))
 
 
 def _streams() -> list[Proof]:
@@ -107,6 +107,7 @@ def _layers() -> list[Proof]:
         layer_cases.requantise("requantise", grid(1, 1, 2, 2), 1, -2, 1, dsps=0),
         layer_cases.constant("parallel", grid(1, 2, 1, 2), 1, Window((1, 2)), 1),
         layer_cases.constant("serial", grid(1, 2, 1, 2), 1, Window((1, 2)), 2),
+        layer_cases.constant("serial-phases", grid(1, 1, 6, 1), 1, Window((1, 1)), 3),
         layer_cases.folded("folded", grid(2, 2, 1, 1), 1, Window((2, 2)), (1, 1), weight_width=2),
     ]
     return [in_sequence(case) for case in cases]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +15,12 @@ from ..synthesis.yosys import elaborate, run_yosys
 
 PROPERTIES = VERILOG.with_name("formal")
 _COVER_CLOCKS = 80
+
+# A short search finds most faults soonest, and concludes where merging equal signals leaves no logic.
+SEARCH = "addflop; scorr; dc2; addflop; bmc3 -F 24 -C 2000"
+# The unbounded provers. The first suits free data, and the second a few thousand states of control.
+INDUCTION = "addflop; pdr -T {limit}"
+REACHABILITY = "scorr; dc2; &get; &reachy -T {limit}"
 PROVED, FAILED, UNDECIDED = "proved", "failed", "undecided"
 
 # Undefined values and registers without an initial value become free inputs, so a proof holds for them all.
@@ -88,16 +95,15 @@ def labels(model: str, folder: Path) -> list[str]:
     return [path[-1].lstrip("\\").rpartition(".")[2] for path in paths]
 
 
-def induction(seconds: int) -> str:
-    """ABC's property-directed reachability. It cannot conclude if no logic is left, so a short search goes first."""
-    return f"addflop; bmc3 -F 3 -C 1000; print_status; pdr -T {seconds}"
-
-
-def prove(model: str, folder: Path, engines: str) -> Verdict:
-    """Try to prove a model's assertions for all time, with a script of ABC's `engines`."""
-    log, seconds = _abc(model, f"{engines}; print_status", folder)
-    status = re.search(r"(?m)^Status = ([01])", log)
-    return Verdict({"1": PROVED, "0": FAILED}.get(status[1] if status else "", UNDECIDED), seconds)
+def prove(model: str, folder: Path, engines: Sequence[str], limit: int) -> Verdict:
+    """Try each of ABC's `engines` on a model's assertions, for up to `limit` seconds, until one decides."""
+    total = 0.0
+    for engine in engines:
+        log, seconds = _abc(model, f"{engine.format(limit=limit)}; print_status", folder)
+        total += seconds
+        if status := re.search(r"(?m)^Status = ([01])", log):
+            return Verdict(PROVED if status[1] == "1" else FAILED, total)
+    return Verdict(UNDECIDED, total)
 
 
 def reach(model: str, folder: Path) -> tuple[set[int], float]:

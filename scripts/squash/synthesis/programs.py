@@ -1,6 +1,5 @@
 """Runs one of the flow's programs in a folder, and measures it."""
 
-import os
 import re
 import subprocess
 import sys
@@ -13,6 +12,13 @@ from squash_tb import tools
 
 _MAXRSS_PER_MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
 _LOG_TAIL_LINES = 5
+# A child's peak memory never reads below its parent's, so a small process stands between us and the program.
+_MEASURE = """
+import os, sys
+_, status, used = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as file:
+    print(os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime, used.ru_maxrss, file=file)
+"""
 
 
 @dataclass(frozen=True)
@@ -25,24 +31,24 @@ class Usage:
 
 def run_program(name: str, command: Sequence[str | Path], folder: Path) -> Usage:
     """Run `command`, logging to `name`.log in `folder`. A failure raises with the log's error lines."""
-    log = folder / f"{name}.log"
+    log, measures = folder / f"{name}.log", folder / f"{name}.usage"
     with log.open("wb") as output:
-        process = subprocess.Popen(
-            command,
+        subprocess.run(
+            [sys.executable, "-I", "-S", "-c", _MEASURE, measures.name, *command],
             cwd=folder,
             env=tools.environment("yosys"),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
+            check=True,
         )
-        _, status, used = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode < 0:
-        raise SquashError(f"{name} was stopped by signal {-process.returncode}: is memory short?")
-    if process.returncode:
+    status, seconds, peak = map(float, measures.read_text().split())
+    if status < 0:
+        raise SquashError(f"{name} was stopped by signal {-status:g}: is memory short?")
+    if status:
         if illegal := re.search(r"sq_error_(\w+)", log.read_text(errors="replace")):
             raise SquashError(f"illegal parameter: {illegal[1]}")
         lines = log.read_text(errors="replace").splitlines()
         errors = [line for line in lines if re.search(r"\b(ERROR|Error):", line)] or lines
         raise SquashError(f"{name} failed: " + "\n".join(errors[-_LOG_TAIL_LINES:]))
-    return Usage(round(used.ru_utime + used.ru_stime, 2), round(used.ru_maxrss / _MAXRSS_PER_MEGABYTE, 1))
+    return Usage(round(seconds, 2), round(peak / _MAXRSS_PER_MEGABYTE, 1))
