@@ -4,7 +4,9 @@ import pytest
 from squash.synthesis import area
 from squash_model import devices, paths
 from squash_model.errors import SquashError
+from squash_model.fixed import PIXEL
 from squash_model.network.random import random_network
+from squash_model.network.stages import Map, Network, Pool, Window
 from squash_model.onnx_import import load_model
 from squash_model.plan import Fabric, fit_device, plan
 from squash_model.quantise import quantise
@@ -40,6 +42,11 @@ def test_a_device_plan_stays_within_the_device(name):
         random_network(np.random.default_rng(3), layers=3, max_size=24, max_channels=16), part
     ).cost(Fabric(part.family))
     assert cost.luts < part.luts and cost.block_rams <= part.block_rams and cost.dsps <= part.dsps
+
+
+def test_a_map_past_the_size_limit():
+    with pytest.raises(SquashError, match="9,000 rows or columns in a map, and the limit is 8,192"):
+        plan(Network(Map(2, 9000, 1, PIXEL), (Pool("pool", "max", Window((2, 2))),)))
 
 
 def test_what_does_not_fit_says_what_would():

@@ -28,7 +28,7 @@ class ConstantConv(StageBlock[Conv]):
     module = "sq_conv"
 
     @staticmethod
-    @lru_cache(maxsize=64)
+    @lru_cache(maxsize=256)
     def can_build(conv: Conv, codes: Format) -> bool:
         try:
             check_limits(conv.weights.reshape(len(conv.weights), -1), codes, 1, "portable")
@@ -99,6 +99,7 @@ class FoldedConv(StageBlock[Conv]):
     module = "sq_conv_folded"
 
     @staticmethod
+    @lru_cache(maxsize=256)
     def weight_bits(conv: Conv) -> int:
         return max(Format.holding(conv.weights.min(), conv.weights.max(), signed=True).width, 2)
 

@@ -17,6 +17,9 @@ from .simple_stages import ActivationBlock, PadBlock, PoolBlock, RequantiseBlock
 
 ENGINES = ("parallel", "serial", "folded")
 MODEST_MULTIPLIERS = 48  # With no rate asked for, about this many are kept busy.
+MAX_SIDE = 8192
+MAX_PIXELS = 1 << 23  # in one map: a 4K frame
+MAX_WEIGHT_BITS = 1 << 25  # in one layer: twice the block RAM of the largest listed device
 _SIMPLE = {Pad: PadBlock, Pool: PoolBlock, Requantise: RequantiseBlock, Activation: ActivationBlock}
 
 
@@ -102,11 +105,24 @@ def fit_device(
 
 def fewest_clocks(network: Network, engines: Sequence[str] = ENGINES) -> int:
     """The clocks a frame of the fastest design."""
+    _check_size(network)
     stages = zip(network.stages, network.maps, strict=False)
     fastest = (
         min(b.clocks for b in _options(stage, source, engines, "portable", None)) for stage, source in stages
     )
     return max(network.input.pixels, *fastest)
+
+
+def _check_size(network: Network) -> None:
+    convs = [stage for stage in network.stages if isinstance(stage, Conv)]
+    weight_bits = [conv.weights.size * FoldedConv.weight_bits(conv) for conv in convs]
+    for what, sizes, limit in (
+        ("rows or columns in a map", [max(each.rows, each.columns) for each in network.maps], MAX_SIDE),
+        ("pixels in a map", [each.pixels for each in network.maps], MAX_PIXELS),
+        ("bits of weights in a layer", weight_bits, MAX_WEIGHT_BITS),
+    ):
+        if max(sizes, default=0) > limit:
+            raise SquashError(f"the network is too large: {max(sizes):,} {what}, and the limit is {limit:,}")
 
 
 def _check_rate(clocks: int, fastest: int) -> None:

@@ -1,7 +1,7 @@
 """The blocks of every stage but the convolution."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -16,6 +16,12 @@ from .pace import Steps
 Kind = TypeVar("Kind", bound=Stage)
 
 
+@lru_cache(maxsize=1024)
+def _output(stage: Stage, source: Map) -> Map:
+    """A Conv reads all its weights to find this, and the planner asks once for each way to build it."""
+    return stage.output(source)
+
+
 @dataclass(frozen=True, eq=False)
 class StageBlock(Block, Generic[Kind]):
     """`dsps` of its `multipliers` are written for DSP blocks; None means all of them."""
@@ -23,9 +29,9 @@ class StageBlock(Block, Generic[Kind]):
     stage: Kind
     dsps: int | None
 
-    @cached_property
+    @property
     def result(self) -> Map:
-        return self.stage.output(self.source)
+        return _output(self.stage, self.source)
 
     @property
     def multipliers(self) -> int:
