@@ -74,8 +74,10 @@ def read_counts(file: Path) -> Counter[tuple[Point, str]]:
 def _measure(options: Options, case: Case) -> Counter[tuple[Point, str]]:
     counts: Counter[tuple[Point, str]] = Counter()
     with tempfile.TemporaryDirectory(prefix="squash-") as folder:
+        replay = f"squash regress --seed {options.seed} --only directed-{case.name} --waves"
+        options = replace(options, simulator="verilator", coverage=True, out=Path(folder), replay=replay)
         for drive in case.drives:
-            case.play(drive, replace(options, simulator="verilator", coverage=True, out=Path(folder)))
+            case.play(drive, options)
         for file in Path(folder).rglob("*.dat"):
             counts.update(read_counts(file))
     return counts

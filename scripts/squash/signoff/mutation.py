@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from squash_model.errors import SquashError
 from squash_tb.launcher import Options, SimulationError
 from squash_tb.parallel import run_all
 
@@ -84,6 +85,8 @@ def _try(options: Options, batch: _Batch) -> list[str]:
 
 def check(cases: Sequence[Case], count: int, options: Options, cluster: str | None = None) -> Outcome:
     """A fault that is neither caught nor proved harmless counts against the score."""
+    if count < 1:
+        raise SquashError(f"the number of faults must be at least 1, not {count}")
     originals = list(run_all(partial(_list, options.seed), cases, cluster=cluster, progress="listing faults"))
     batches = _choose(cases, originals, count, options.seed)
     by_file: dict[str, Counter[str]] = defaultdict(Counter)

@@ -122,6 +122,6 @@ def counterexample(folder: Path) -> tuple[str, int, bytes]:
 
 
 def _abc(model: str, commands: str, folder: Path) -> tuple[str, float]:
-    command = [tools.find("yosys-abc"), "-s", "-c", f"read_aiger {model}.aig; strash; {commands}"]
+    command = [str(tools.find("yosys-abc")), "-s", "-c", f"read_aiger {model}.aig; strash; {commands}"]
     seconds = run_program(model, command, folder).seconds
     return (folder / f"{model}.log").read_text(), seconds

@@ -1,5 +1,6 @@
 """Place and route by nextpnr: Fmax behind a wrapper that saves pins, and bitstreams."""
 
+import functools
 import importlib.metadata
 import json
 import shutil
@@ -8,7 +9,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from squash_model import devices
+from filelock import FileLock
+
+from squash_model import devices, paths
 from squash_model.devices import Device
 from squash_model.errors import SquashError
 from squash_tb import tools
@@ -177,27 +180,38 @@ def _route(
     family, backend = part.family.name, _BACKENDS[part.family.name]
     options = [f"--{part.nextpnr}", f"--package={package or part.package}", *options]
 
-    def run(program: str, arguments: list[str], work: Path) -> float:
-        function = f"run_{program.replace('-', '_')}"
-        entry = f"import sys, yowasp_nextpnr_{family} as tool; sys.exit(tool.{function}(sys.argv[1:]))"
-        return run_program(program, [sys.executable, "-c", entry, *arguments], work).seconds
-
     def make(folder: Path, work: Path) -> None:
+        _compile_once(family)
         shutil.copy(design, work)  # These programs open only relative paths.
         files = ["--json", design.name, "--report", "report.json"]
         if pins:
             (work / "pins").write_text(pins.read_text(encoding="utf-8-sig", errors="replace"))
             files += [f"--{backend.pins}", "pins", backend.routed, "routed"]
-        seconds = run(f"nextpnr-{family}", [*options, *files], work)
+        seconds = _run_wasm(family, f"nextpnr-{family}", [*options, *files], work)
         report = json.loads((work / "report.json").read_text())
         (folder / "report.json").write_text(json.dumps(report | {"seconds": seconds}))
         (work / f"nextpnr-{family}.log").rename(folder / "nextpnr.log")
         if pins:
-            run(backend.packer, ["routed", "packed"], work)
+            _run_wasm(family, backend.packer, ["routed", "packed"], work)
             (work / "packed").rename(folder / f"bitstream{backend.suffix}")
 
     version = importlib.metadata.version(f"yowasp-nextpnr-{family}")
     return cached_folder("route", [design, version, options, pins], make)
+
+
+def _run_wasm(family: str, program: str, arguments: list[str], folder: Path) -> float:
+    """Run one of YoWASP's programs, and return its CPU seconds."""
+    function = f"run_{program.replace('-', '_')}"
+    entry = f"import sys, yowasp_nextpnr_{family} as tool; sys.exit(tool.{function}(sys.argv[1:]))"
+    return run_program(program, [sys.executable, "-c", entry, *arguments], folder).seconds
+
+
+@functools.cache
+def _compile_once(family: str) -> None:
+    """nextpnr's first run compiles and saves it, which two runs must not do at once."""
+    locks = paths.cache_dir("locks")
+    with FileLock(locks / f"nextpnr-{family}"):
+        _run_wasm(family, f"nextpnr-{family}", ["--version"], locks)
 
 
 def _timing(part: Device, netlist: Netlist, runs: list[Path]) -> Timing:
