@@ -9,6 +9,7 @@ import numpy as np
 from .. import devices
 from ..fixed import Format
 from ..network.stages import Conv, Map
+from .constant import sum_format
 from .digits import signed_digits
 from .style import Style, choose_style
 
@@ -68,8 +69,8 @@ def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
 @lru_cache(maxsize=256)
 def _sizes(conv: Conv, codes: Format) -> tuple[int, int]:
     """The number of non-zero digits, and the width of the sums."""
-    result = conv.output(Map(*conv.weights.shape[1:], codes))
-    return int(np.count_nonzero(signed_digits(conv.weights))), result.format.width
+    weights = conv.weights.reshape(len(conv.weights), -1)
+    return int(np.count_nonzero(signed_digits(weights))), sum_format(weights, codes).width
 
 
 def _features(terms: int, outputs: int, inputs: int, style: Style) -> tuple[float, ...]:

@@ -1,4 +1,4 @@
-"""Other ways to build a constant dot product, with the ports of `sq_dot`. Only `plain` takes signed inputs."""
+"""Other ways to build a constant dot product, with `sq_dot`'s ports. Only `plain` takes signed inputs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
