@@ -28,7 +28,6 @@ module sq_gearbox #(
     end else begin : g_gears
       reg [OUT_W-1:0] data;
       reg valid;
-      wire advance = m_axis_tready || !valid;
       wire [$clog2(PARTS)-1:0] part;
       wire step, last_part;
 
@@ -38,6 +37,7 @@ module sq_gearbox #(
       if (IN_W > OUT_W) begin : g_split
         reg [IN_W-1:0] held;
         reg holding;
+        wire advance = m_axis_tready || !valid;
         wire [OUT_W-1:0] choices[0:PARTS-1];
         genvar p;
         for (p = 0; p < PARTS; p = p + 1) begin : g_part
@@ -56,11 +56,13 @@ module sq_gearbox #(
         wire [OUT_W-1:0] joined = {s_axis_tdata, earlier};
         wire unused = &part;
         assign step = s_axis_tvalid && s_axis_tready;
-        assign s_axis_tready = advance || !last_part;
+        // From registers alone, which cuts the path of tready. A wide beat still has PARTS - 1 clocks to leave.
+        assign s_axis_tready = !(valid && last_part);
 
         always @(posedge clk) begin
           if (step) earlier <= joined[OUT_W-1:IN_W];
-          if (advance) {valid, data} <= {s_axis_tvalid && last_part, joined};
+          if (!valid) data <= joined;
+          valid <= valid ? !m_axis_tready : s_axis_tvalid && last_part;
           if (rst) valid <= 1'b0;
         end
       end
