@@ -3,7 +3,7 @@
 // In: unsigned pixels in raster order, one a beat, channel 0 lowest, with tlast on a frame's last.
 // Out: the last map by row, column and channel, with tlast on a frame's last beat. A beat has one
 // two's-complement lane of whole bytes, or as few more as the rate allows above 64 channels.
-// It takes a pixel every clock. Each pool leaves the next layer four times as long for each result, so
+// From 12x12 up it takes a pixel every clock. Each pool leaves the next layer four times as long, so
 // layer 1 is parallel and layers 2 and 3 are serial. See sq_frame_in for `frame_error`.
 //
 // `squash weights MODEL.onnx` writes every parameter for a trained network. The defaults are a toy.
