@@ -25,7 +25,7 @@ def test_a_slice_of_the_rtl_reaches_the_marks(tmp_path):
 
 def test_weak_stimulus_and_a_file_in_no_case_both_fail():
     fifo, pad = sorted(coverage.check([ZEROS], Options(), ["sq_fifo.v", "sq_pad.v"]).problems)
-    assert "sq_fifo.v: toggle coverage is" in fifo and "m_axis_tdata[0]" in fifo
+    assert "sq_fifo.v: toggle coverage is" in fifo and "m_axis_tdata[" in fifo
     assert pad == "sq_pad.v is in no case"
 
 

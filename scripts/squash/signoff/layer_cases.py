@@ -143,6 +143,7 @@ def directed() -> list[StreamCase]:
         constant("parallel", grid(4, 5, 2, 3), 3, Window((3, 3), pads=_SAME), 1),
         constant("serial", grid(5, 4, 3, 3, signed=True), 3, Window((3, 2), (2, 1), (1, 0, 1, 1)), 3),
         constant("serial-phases", grid(2, 3, 8, 2), 2, Window((2, 3), pads=(1, 2, 1, 1)), 8),
+        constant("serial-wide", grid(2, 2, 16, 2), 2, Window((2, 2)), 6),
         constant("serial-small-map", grid(2, 2, 1, 4), 2, Window((4, 3), pads=(1, 1, 2, 1)), 2),
         constant("parallel-xc7", grid(3, 3, 3, 3), 2, Window((2, 2)), 1, "xc7"),
         folded("folded", grid(5, 5, 6, 3), 4, Window((3, 3), (2, 1), _SAME), (3, 2), dsps=2),

@@ -22,8 +22,8 @@ def planned(name: str, network: Network, design: Plan) -> StreamCase:
 
 
 def small_cnn3() -> StreamCase:
-    """The paper's datapath on an 8x8 image, with sparse weights and two channels in each layer."""
-    rng, source = seeded("cnn3"), Map(8, 8, 1, Format(4, signed=False))
+    """The paper's datapath on a 12x12 image, with sparse weights and two channels in each layer."""
+    rng, source = seeded("cnn3"), Map(12, 12, 1, Format(4, signed=False))
     stages: list[Stage] = []
     for inputs in (1, 2, 2):
         weights = rng.integers(-4, 5, (2, 5, 5, inputs)) * (rng.random((2, 5, 5, inputs)) < 0.25)

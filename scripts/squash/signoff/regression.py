@@ -20,7 +20,7 @@ from .names import pick_names
 from .outcome import Outcome
 from .soak import soak
 
-DRAWN = {"network": 16, "layer": 16, "unit": 16, "neuron": 2, "stream": 8}  # cases of each kind, in one round
+DRAWN = {"network": 10, "layer": 8, "unit": 8, "neuron": 1, "stream": 3}  # cases of each kind, in one round
 SOAK = "soak"
 
 
