@@ -1,7 +1,6 @@
 """The bit-exact model: its speed beside onnxruntime, its growth with the images, and its top-1."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,18 +21,12 @@ from squash_model.onnx_import import FloatModel, load_model
 from squash_model.quantise import Quantised, calibration_size, quantise
 
 from ..design.compiler import compile_model
+from ..synthesis.programs import run_program
 
 SHIPPED = paths.EXAMPLES / "cifar10.onnx"
 COUNTS = (1_000, 10_000, 50_000)
 WIDTHS = (16, 8, 6, 4, 3, 2)
 BATCH = 250
-# A process's peak memory starts at its parent's, so a small one must stand between this and the command.
-_MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
 
 
 @dataclass(frozen=True)
@@ -141,18 +134,11 @@ def _growth(images: np.ndarray) -> list[dict[str, Any]]:
                 np.lib.format.write_array_header_1_0(file, header)
                 for _ in range(count // len(planes)):
                     planes.tofile(file)
-            command = [
-                sys.executable,
-                "-m",
-                "squash",
-                "run",
-                "design",
-                "--images=images.npy",
-                "-o",
-                "out.npy",
-            ]
+            words = ["run", "design", "--images=images.npy", "-o", "out.npy"]
             started = time.perf_counter()
-            used = subprocess.check_output([sys.executable, "-c", _MEASURE, *command], cwd=work)
-            seconds, (cpu_seconds, megabytes) = time.perf_counter() - started, map(float, used.split())
-            rows.append({"images": count, "s": seconds, "CPU s": cpu_seconds, "peak MB": round(megabytes)})
+            used = run_program("squash", [sys.executable, "-m", "squash", *words], work)
+            seconds = time.perf_counter() - started
+            rows.append(
+                {"images": count, "s": seconds, "CPU s": used.seconds, "peak MB": round(used.megabytes)}
+            )
     return rows

@@ -30,7 +30,7 @@ FRAMES = 2000
 
 def run(out: Path) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="squash-") as name:
-        commands = _commands(Path(name))  # First, because a child's peak memory starts at this process's.
+        commands = _commands(Path(name))
     figures = {"drivers": [_drivers(simulator) for simulator in SAMPLES], "commands": commands}
     for rows in figures.values():
         print(tabulate(rows, "keys", intfmt=",", floatfmt=".1f", missingval="-"), end="\n\n")
