@@ -40,7 +40,7 @@ def main(work: Path) -> None:
         run(squash, "sim", "--unit", "cnn3", "--size", "small")
         run(squash, "compile", examples / "lenet5.onnx", "-o", "design")
         run(squash, "verify", "design", "--images", examples / "photos")
-    print(run(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", work / "source" / "tests" / "torch"))
+    print(run(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", work / "source" / "tests" / "pytorch"))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from squash_model.network.stages import Conv, Requantise
 from squash_model.onnx_import import load_model
 from squash_model.quantise import quantise
 
-pytest.importorskip("torch.nn")  # without PyTorch, plain "torch" finds this folder
+pytest.importorskip("torch")
 
 import torch
 

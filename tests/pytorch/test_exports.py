@@ -8,7 +8,7 @@ from squash_model.onnx_import import load_model
 from squash_model.quantise import quantise
 from support.onnx_models import pixels, run
 
-nn = pytest.importorskip("torch.nn")  # without PyTorch, "torch" alone would find this folder
+nn = pytest.importorskip("torch.nn")
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.filterwarnings("ignore")
 
