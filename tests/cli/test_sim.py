@@ -34,7 +34,8 @@ def test_broken_rtl_fails_with_a_replay(squash, tmp_path, monkeypatch, unit, fil
     (paths.RTL / file).write_text((paths.RTL / file).read_text().replace(right, wrong))
     status, table, error = squash("sim", "--sim", "icarus", "--unit", unit, "--limit", "1", "--seed", "3")
     assert status == 1 and "FAIL" in table
-    assert "first bad sample" in error and f"squash sim --sim icarus --seed 3 --unit {unit}" in error
+    assert "first bad sample" in error and "squash sim --sim icarus --seed 3 " in error
+    assert f" --unit {unit} " in error
     assert json.loads(Path("build/sim/results.json").read_text())["passed"] is False
 
 

@@ -8,7 +8,7 @@ from squash_model.fixed import PIXEL
 from squash_model.network.random import random_network
 from squash_model.network.stages import Map, Network, Pool, Window
 from squash_model.onnx_import import load_model
-from squash_model.plan import Fabric, fit_device, plan
+from squash_model.plan import Fabric, cnn3, fit_device, plan
 from squash_model.quantise import quantise
 from squash_tb.frames import Datapath
 
@@ -62,6 +62,6 @@ def test_what_does_not_fit_says_what_would():
     ("family", "dsp"), [("ice40", True), ("ecp5", True), ("xc7", False), ("cyclonev", False)]
 )
 def test_the_estimate_is_within_a_fifth_of_synthesis(family, dsp):
-    design = plan(example("lenet5"), 60_000)
+    design = plan(cnn3.narrowed(cnn3.split(example("cifar10"))[0], (3, 8, 8, 8)), 160_000)
     measured = area(Datapath.of_plan(design).dut, family, block_ram=True, dsp=dsp)
     assert design.cost(Fabric(devices.family(family), dsp)).luts == pytest.approx(measured.luts, rel=0.2)
