@@ -175,7 +175,7 @@ def _commands(
 
 def _verilator_flags(dut: Dut, options: Options, variables: dict[str, str]) -> tuple[list[str], list[str]]:
     flags = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "-O3", "--x-initial", "unique"]
-    flags += ["--converge-limit", "100000000", "--timing" if options.waves else "--no-timing"]
+    flags += ["--converge-limit", "2000000000", "--timing" if options.waves else "--no-timing"]
     flags += ["--coverage-line", "--coverage-toggle"] if options.coverage else []
     if options.waves:
         home = tools.find("verilator").parents[1]  # for zlib and lz4
