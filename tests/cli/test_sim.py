@@ -75,7 +75,10 @@ def test_the_weights_file_instantiates_sq_cnn3(squash):
 def test_make_passes_a_file_name_as_it_is():
     name = "no such `touch x`; $(shell touch x) 'file\""
     done = subprocess.run(
-        ["make", "-o", "setup", "sim", "ARGS=", f"IMAGES={name}"], cwd=paths.CHECKOUT, capture_output=True, text=True
+        ["make", "-o", "setup", "sim", "ARGS=", f"IMAGES={name}"],
+        cwd=paths.CHECKOUT,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode != 0 and f"{name} does not exist" in done.stderr
     assert not (paths.CHECKOUT / "x").exists()
