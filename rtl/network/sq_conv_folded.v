@@ -27,6 +27,7 @@ module sq_conv_folded #(
     parameter integer SUM_W          = 16,  // bits a sum; enough for every input
     parameter integer RAM_ROWS       = 2 * KERNEL_ROWS,  // input rows kept
     parameter integer DSPS           = IN_LANES * OUT_LANES,  // multipliers written for DSP blocks; the rest are LUTs
+    parameter         WEIGHT_STYLE   = "auto",  // or "block", to keep even a shallow table of weights in block RAM
     parameter [CHANNELS*IN_W-1:0] PAD_VALUE = 0,  // what padding reads as, channel 0 lowest
     parameter [OUTPUTS*KERNEL_ROWS*KERNEL_COLUMNS*CHANNELS*WEIGHT_W-1:0] WEIGHTS = 144'h1f2e3d4c5b6a79f1e2d3c4b5a6970f1e2d3c
 ) (
@@ -76,7 +77,9 @@ module sq_conv_folded #(
   reg [OUT_LANES*LANE_BITS-1:0] read, weights;
 
   sq_counter #(.COUNT(WORDS)) words (.clk(clk), .rst(rst), .ce(coming), .value(weight_at), .last(unused_wrap));
-  sq_table #(.WIDTH(OUT_LANES * LANE_BITS), .DEPTH(WORDS), .CONTENTS(WEIGHTS)) rom (.address(weight_at), .word(stored));
+  sq_table #(
+      .WIDTH(OUT_LANES * LANE_BITS), .DEPTH(WORDS), .CONTENTS(WEIGHTS), .STYLE(WEIGHT_STYLE)
+  ) rom (.address(weight_at), .word(stored));
 
   reg [TREE-1:0] valid, last;
   reg starting, finished;

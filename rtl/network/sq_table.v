@@ -4,7 +4,10 @@
 module sq_table #(
     parameter integer WIDTH = 8,  // bits a word
     parameter integer DEPTH = 4,  // words
-    parameter [DEPTH*WIDTH-1:0] CONTENTS = 'h1b2d4e87  // word 0 lowest
+    parameter [DEPTH*WIDTH-1:0] CONTENTS = 'h1b2d4e87,  // word 0 lowest
+    /* verilator lint_off UNUSEDPARAM */  // Only synthesis reads attributes.
+    parameter STYLE = "auto"  // or "block", to insist on block RAM
+    /* verilator lint_on UNUSEDPARAM */
 ) (
     input  wire [(DEPTH > 1 ? $clog2(DEPTH) : 1)-1:0] address,
     output wire [                          WIDTH-1:0] word
@@ -18,7 +21,7 @@ module sq_table #(
       wire unused = address;
       assign word = CONTENTS;
     end else begin : g_memory
-      reg [WIDTH-1:0] words[0:DEPTH-1];
+      (* rom_style = STYLE *) reg [WIDTH-1:0] words[0:DEPTH-1];
       assign word = words[address];
 
       for (c = 0; c < DEPTH; c = c + CHAPTER) begin : g_chapter

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,9 +8,10 @@ from squash_model import devices, paths
 from squash_model.errors import SquashError
 from squash_model.fixed import PIXEL
 from squash_model.network.random import random_network
-from squash_model.network.stages import Map, Network, Pool, Window
+from squash_model.network.stages import Conv, Map, Network, Pool, Window
 from squash_model.onnx_import import load_model
 from squash_model.plan import Fabric, cnn3, fit_device, plan
+from squash_model.plan.convolutions import FoldedConv
 from squash_model.quantise import quantise
 from squash_tb.frames import Datapath
 
@@ -42,6 +45,25 @@ def test_a_device_plan_stays_within_the_device(name):
         random_network(np.random.default_rng(3), layers=3, max_size=24, max_channels=16), part
     ).cost(Fabric(part.family))
     assert cost.luts < part.luts and cost.block_rams <= part.block_rams and cost.dsps <= part.dsps
+
+
+def test_a_large_serial_engine_gives_way_where_it_would_not_route():
+    network, part = example("cifar10"), devices.device("85f")
+    assert engines(fit_device(network, part)) == ["serial", "folded", "folded", "folded"]
+    assert engines(fit_device(network, devices.device("xc7a200t")))[1] == "serial"
+    with pytest.raises(SquashError, match=r"LUTs and the room of [\d,]+ more for wiring"):
+        fit_device(network, part, 6416)
+
+
+def test_a_shallow_table_of_weights_can_go_into_block_ram():
+    weights = np.random.default_rng(0).integers(-8, 8, (2, 5, 5, 4))
+    conv = Conv("conv", weights, Window((5, 5)), np.zeros(4, np.int64))
+    in_luts = FoldedConv(Map(5, 5, 4, PIXEL), 4, conv, 0, 2, 4, 10)
+    rams = []
+    for block in (in_luts, replace(in_luts, weights_in_blocks=True)):
+        rams.append(area(Datapath.of_block(block).dut, "ecp5", block_ram=True).block_rams)
+        assert block.cost(Fabric(devices.ECP5)).block_rams == rams[-1]
+    assert rams[1] == rams[0] + 1
 
 
 def test_a_map_past_the_size_limit():

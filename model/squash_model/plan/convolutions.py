@@ -87,6 +87,7 @@ class ConstantConv(StageBlock[Conv]):
         total += fabric.multiplexer(digits, beat) + fabric.counter(
             digits, digits, rows, columns, rows * columns
         )
+        total += fabric.tangle(dot.luts if self.style.counted else 0)
         total += fabric.line_buffer(columns * digits, (high - 1) * beat)
         return total + fabric.line_buffer(digits, (wide - 1) * high * beat)
 
@@ -96,6 +97,7 @@ class FoldedConv(StageBlock[Conv]):
     outputs_at_once: int
     weight_width: int
     ram_rows: int
+    weights_in_blocks: bool = False  # even where synthesis would choose LUTs
     module = "sq_conv_folded"
 
     @staticmethod
@@ -143,6 +145,7 @@ class FoldedConv(StageBlock[Conv]):
             "SUM_W": self.result.format.width,
             "RAM_ROWS": self.ram_rows,
             "DSPS": self._on_dsps,
+            "WEIGHT_STYLE": "block" if self.weights_in_blocks else "auto",
             "PAD_VALUE": Bits.pack(stage.pad_value, self.source.format.width),
             "WEIGHTS": Bits.pack(by_beat.transpose(0, 2, 1, 3), self.weight_width),
         }
@@ -158,7 +161,7 @@ class FoldedConv(StageBlock[Conv]):
             positions * (1 if result.pixels > 1 else 0.8), positions * 0.8
         )
         total += fabric.ram(depth, self.in_width) + Cost(10, self.in_width + 25)
-        total += fabric.rom(self.words, self.multipliers * self.weight_width)
+        total += fabric.rom(self.words, self.multipliers * self.weight_width, self.weights_in_blocks)
         total += Cost(0, self.multipliers * self.weight_width)
 
         total += self._on_dsps * fabric.multiplier(x, self.weight_width, use_dsp=True)

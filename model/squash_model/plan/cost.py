@@ -1,7 +1,7 @@
 """What the parts of a module take on each FPGA family. The rates are fitted to Yosys's results."""
 
 from dataclasses import dataclass
-from math import ceil, log2
+from math import ceil, log2, sqrt
 
 from ..devices import Family
 
@@ -12,6 +12,7 @@ class Cost:
     flip_flops: float = 0
     block_rams: float = 0
     dsps: float = 0
+    wiring: float = 0  # LUTs that must stay empty, so that there is room to route the rest
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(
@@ -19,10 +20,11 @@ class Cost:
             self.flip_flops + other.flip_flops,
             self.block_rams + other.block_rams,
             self.dsps + other.dsps,
+            self.wiring + other.wiring,
         )
 
     def __rmul__(self, count: float) -> "Cost":
-        return Cost(count * self.luts, count * self.flip_flops, count * self.block_rams, count * self.dsps)
+        return Cost(*(count * each for each in vars(self).values()))
 
     def rounded(self) -> dict[str, float]:
         counts = {"luts": round(self.luts), "flip_flops": round(self.flip_flops)}
@@ -48,6 +50,7 @@ _RATES = {
     "xc7": _Rates(1.0, 0.7, 2.2, 1.75, 129, ((32, 6, 4, 8), (64, 3, 4, 8)), 9),
     "cyclonev": _Rates(1.1, 1.1, 2.55, 1.9, 24, ((32, 1, 1, 1),), 0),
 }
+_LOCAL_LUTS = 5000  # Up to this size, nextpnr routes a serial engine as densely as any other logic.
 
 
 def bits_for(count: int) -> int:
@@ -76,6 +79,11 @@ class Fabric:
             return Cost()
         per_bit = max(0.78 * (ways - 1), 1) if self.family.lut_inputs == 4 else ceil((ways - 1) / 3)
         return Cost(bits * per_bit)
+
+    def tangle(self, luts: float) -> Cost:
+        """The room that logic with no locality needs: its wires lengthen with the side of its area."""
+        spread = sqrt(luts / _LOCAL_LUTS) if self.family.lut_inputs == 4 else 1
+        return Cost(wiring=luts * max(spread - 1, 0))
 
     def counter(self, *counts: int) -> Cost:
         widths = [bits_for(count) for count in counts if count > 1]
@@ -108,12 +116,12 @@ class Fabric:
             forms.append((small, banks * slices * price + (banks - 1) * bits / 2))
         return min(forms, key=lambda form: form[1])[0]
 
-    def rom(self, words: int, bits: int) -> Cost:
-        """sq_table with a register after it."""
+    def rom(self, words: int, bits: int, in_blocks: bool = False) -> Cost:
+        """sq_table with a register after it, in block RAM or else where Yosys chooses."""
         if words == 1:
             return Cost()
         blocks, price = self._block_rams(words, bits)
-        if price < words * bits / (64 if self.family.name == "xc7" else 16):
+        if in_blocks or price < words * bits / (64 if self.family.name == "xc7" else 16):
             return blocks
         columns = min(bits, 2 ** min(words, 16) - 2)  # Equal columns merge.
         per_column = 1 if words <= 16 else 0.17 * words if self.family.lut_inputs == 4 else 0.55 * words**0.62

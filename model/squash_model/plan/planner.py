@@ -20,6 +20,7 @@ MODEST_MULTIPLIERS = 48  # With no rate asked for, about this many are kept busy
 MAX_SIDE = 8192
 MAX_PIXELS = 1 << 23  # in one map: a 4K frame
 MAX_WEIGHT_BITS = 1 << 25  # in one layer: twice the block RAM of the largest listed device
+_SHALLOW_WORDS = range(17, 512)  # tables that take several LUTs a column, but may not fill a block RAM
 _SIMPLE = {Pad: PadBlock, Pool: PoolBlock, Requantise: RequantiseBlock, Activation: ActivationBlock}
 
 
@@ -45,7 +46,8 @@ class _Prices:
 
     def of(self, blocks: Sequence[Block]) -> float:
         cost = sum((block.cost(self.fabric) for block in blocks), Cost())
-        return cost.luts + 0.15 * cost.flip_flops + self.block_ram * cost.block_rams + 40 * cost.dsps
+        logic = cost.luts + cost.wiring + 0.15 * cost.flip_flops
+        return logic + self.block_ram * cost.block_rams + 40 * cost.dsps
 
 
 def plan(
@@ -88,7 +90,8 @@ def fit_device(
         return attempt(found)
 
     nearest = attempt(clocks) if clocks else min(map(attempt, rates), key=lambda p: _fullness(p, device))
-    need = nearest.cost(Fabric(device.family)).rounded()
+    cost = nearest.cost(Fabric(device.family))
+    need, room = cost.rounded(), f" and the room of {cost.wiring:,.0f} more for wiring" * (cost.wiring >= 1)
     larger = [part for part in devices.DEVICES.values() if part.luts > device.luts]
     larger.sort(key=lambda part: (part.family != device.family, part.luts))
     rate = clocks or rates[-1]
@@ -97,7 +100,7 @@ def fit_device(
     advice += [f"--device {roomy.name} would fit"] if roomy else []
     raise SquashError(
         f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
-        f"about {need['luts']:,} LUTs, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} "
+        f"about {need['luts']:,} LUTs{room}, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} "
         f"block RAMs, where {_usable(device):.0%} of {device.luts:,} cells and {device.block_rams} RAMs can "
         f"be used; {'; '.join([*advice, 'fewer --bits need less'])}"
     )
@@ -151,7 +154,7 @@ def _fullness(candidate: Plan, device: devices.Device) -> float:
     """Over 1 if it does not fit."""
     cost = candidate.cost(Fabric(device.family))
     # An iCE40 flip-flop takes a whole cell, unless it follows a LUT of its own.
-    cells = cost.luts + (0.6 * cost.flip_flops if device.family is devices.ICE40 else 0)
+    cells = cost.luts + cost.wiring + (0.6 * cost.flip_flops if device.family is devices.ICE40 else 0)
     logic = max(cells / device.luts, cost.flip_flops / device.flip_flops) / _usable(device)
     return max(logic, cost.block_rams / device.block_rams)
 
@@ -162,7 +165,12 @@ def _best_for(network: Network, device: devices.Device, clocks: int, leaves: str
     for block_ram, on_dsps in product((fair / 4, fair, fair * 6), (False, True)):
         chosen = _choose(network, clocks, _Prices(fabric, block_ram, on_dsps), ENGINES, leaves, dsps=0)
         plans.append(Plan((*_share_dsps(chosen, fabric, device.dsps),)))
-    rough = min(plans, key=lambda p: (max(_fullness(p, device), 0.85), p.cost(fabric).luts))
+
+    def merit(candidate: Plan) -> tuple[float, float]:
+        cost = candidate.cost(fabric)
+        return max(_fullness(candidate, device), 0.85), cost.luts + cost.wiring
+
+    rough = min(plans, key=merit)
     stages = [block for block in rough.blocks if isinstance(block, StageBlock)]
     return rough if _fullness(rough, device) > 1 else _connect(network, stages)
 
@@ -203,7 +211,10 @@ def _options(
     if "folded" in engines or not constant:
         rows = min(2 * stage.window.kernel[0], 2 * source.rows)  # until the pace is known
         for lanes, outputs in product(divisors(source.channels), divisors(len(stage.weights))):
-            yield FoldedConv(source, lanes, stage, dsps, outputs, width, rows)
+            folded = FoldedConv(source, lanes, stage, dsps, outputs, width, rows)
+            yield folded
+            if dsps is not None and folded.words in _SHALLOW_WORDS:  # Only a known device has RAMs to spare.
+                yield replace(folded, weights_in_blocks=True)
 
 
 def _choose(
