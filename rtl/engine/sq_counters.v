@@ -26,11 +26,11 @@ module sq_counters #(
   localparam integer NUMBER_W = $clog2(INPUT_W + 1);
   // Groups in a bank. The tools copy a parameter each time they read it, so NUMBERS is cut up first.
   localparam integer BANK = GROUPS < 8 ? GROUPS : 8;
-  localparam integer BANK_W = BANK * 96, PHASE_W = GROUPS * 96;
+  localparam integer PHASE_W = GROUPS * 96;
 
   wire bits[0:(1<<NUMBER_W)-1];
 
-  /* verilator lint_off UNUSEDSIGNAL */  // a number's upper bits, and the end of a short last bank
+  /* verilator lint_off UNUSEDSIGNAL */  // a number's upper bits
   task pick_word(input [511:0] numbers, output [31:0] word);
     integer n;
     begin
@@ -44,17 +44,6 @@ module sq_counters #(
     end
   endtask
 
-  // Synthesis sees constant numbers, and so only wires. A simulator runs this loop, which compiles far sooner
-  // than the wires would, and stays in the processor's cache.
-  task pick(input [BANK_W*16-1:0] numbers, input integer groups, output [BANK_W-1:0] chosen);
-    integer w;
-    begin
-      chosen = 0;
-      /* verilator unroll_disable */
-      for (w = 0; w < 3 * groups; w = w + 1) pick_word(numbers[w*512+:512], chosen[w*32+:32]);
-    end
-  endtask
-
   genvar b, g;
   generate
     for (b = 0; b < 1 << NUMBER_W; b = b + 1) begin : g_bit
@@ -65,31 +54,42 @@ module sq_counters #(
       localparam integer HERE = GROUPS - b < BANK ? GROUPS - b : BANK;
       localparam integer AT0 = 96 * b, AT1 = AT0 + 1 % PHASES * PHASE_W;
       localparam integer AT2 = AT0 + 2 % PHASES * PHASE_W, AT3 = AT0 + 3 % PHASES * PHASE_W;
-      /* verilator lint_off WIDTHEXPAND */  // a short last bank
-      localparam [BANK_W*16-1:0] N0 = NUMBERS[16*AT0+:HERE*1536], N1 = NUMBERS[16*AT1+:HERE*1536];
-      localparam [BANK_W*16-1:0] N2 = NUMBERS[16*AT2+:HERE*1536], N3 = NUMBERS[16*AT3+:HERE*1536];
-      /* verilator lint_on WIDTHEXPAND */
+      localparam [4*HERE*1536-1:0] BANK_NUMBERS = {
+        NUMBERS[16*AT3+:HERE*1536], NUMBERS[16*AT2+:HERE*1536],
+        NUMBERS[16*AT1+:HERE*1536], NUMBERS[16*AT0+:HERE*1536]
+      };
       // Phase 0's inversions come after the register. With one phase, all the registers of an input bit are
       // then the same, and synthesis keeps one.
       localparam [HERE*96-1:0] LATE = INVERT[AT0+:HERE*96], I1 = INVERT[AT1+:HERE*96] ^ LATE;
       localparam [HERE*96-1:0] I2 = INVERT[AT2+:HERE*96] ^ LATE, I3 = INVERT[AT3+:HERE*96] ^ LATE;
 
+      // Synthesis sees constant numbers, and so only wires. A simulator runs this loop, which compiles far
+      // sooner than the wires would, and stays in the processor's cache.
+      task pick(input integer of_phase, output [HERE*96-1:0] chosen);
+        integer w;
+        begin
+          /* verilator unroll_disable */
+          for (w = 0; w < 3 * HERE; w = w + 1)
+            pick_word(BANK_NUMBERS[(3*HERE*of_phase+w)*512+:512], chosen[w*32+:32]);
+        end
+      endtask
+
       reg [HERE*96-1:0] picked;
       always @(posedge clk) begin : picking
-        reg [BANK_W-1:0] chosen;
+        reg [HERE*96-1:0] chosen;
         if (enable[0]) begin
           if (PHASES > 3 && phase == 3) begin
-            pick(N3, HERE, chosen);
-            picked <= chosen[HERE*96-1:0] ^ I3;
+            pick(3, chosen);
+            picked <= chosen ^ I3;
           end else if (PHASES > 2 && phase[1]) begin
-            pick(N2, HERE, chosen);
-            picked <= chosen[HERE*96-1:0] ^ I2;
+            pick(2, chosen);
+            picked <= chosen ^ I2;
           end else if (PHASES > 1 && phase[0]) begin
-            pick(N1, HERE, chosen);
-            picked <= chosen[HERE*96-1:0] ^ I1;
+            pick(1, chosen);
+            picked <= chosen ^ I1;
           end else begin
-            pick(N0, HERE, chosen);
-            picked <= chosen[HERE*96-1:0];
+            pick(0, chosen);
+            picked <= chosen;
           end
         end
       end
