@@ -54,15 +54,16 @@ module sq_precise #(
     end else begin : g_odd
       wire [OUT_FRAC-1:0] lifted;
 
+      // The inversion comes first, where it shares the LUT that a 6-input family needs before each carry.
       sq_increment #(
           .WIDTH(OUT_FRAC),
           .CHAIN(sq_lookup_width(0, IN_W, IN_FRAC, OUT_FRAC) > 5 ? 1 : 0)
-      ) add_lift (.a(tail), .carry(lift), .sum(lifted));
+      ) add_lift (.a(tail ^ {OUT_FRAC{!negative}}), .carry(lift), .sum(lifted));
 
       sq_delay #(
           .WIDTH (OUT_FRAC),
           .CLOCKS(PIPELINE)
-      ) mirror (.clk(clk), .ce(ce), .d(lifted ^ {OUT_FRAC{!negative}}), .q(y));
+      ) mirror (.clk(clk), .ce(ce), .d(lifted), .q(y));
     end
   endgenerate
 

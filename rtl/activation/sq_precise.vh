@@ -7,11 +7,11 @@
 
 `include "sq_precise_shapes.vh"
 
-// Input fraction bits that a plain look-up would use: finer ones move the result by under half a step.
+// Input fraction bits that a plain look-up would use: the curve stays within half a step of an entry's middle.
 function integer sq_lookup_frac(input integer sq_derivative, input integer sq_in_frac,
                                 input integer sq_out_frac);
   begin
-    sq_lookup_frac = sq_out_frac - 1 - sq_derivative;
+    sq_lookup_frac = sq_out_frac - 2 - sq_derivative;
     if (sq_in_frac < sq_lookup_frac) sq_lookup_frac = sq_in_frac;
   end
 endfunction

@@ -6,7 +6,6 @@ function [39:0] sq_precise_shape(input integer sq_derivative, input integer sq_o
   begin
     sq_precise_shape = 0;
     case (100 * sq_derivative + sq_out_frac)
-      6: sq_precise_shape = {8'd2, 8'd3, 8'd3, 8'd2, 8'd4};  // seed 8
       7: sq_precise_shape = {8'd2, 8'd3, 8'd4, 8'd3, 8'd6};  // seed 131
       8: sq_precise_shape = {8'd3, 8'd4, 8'd4, 8'd3, 8'd6};  // seed 5
       9: sq_precise_shape = {8'd3, 8'd4, 8'd6, 8'd3, 8'd7};  // seed 103
@@ -18,7 +17,6 @@ function [39:0] sq_precise_shape(input integer sq_derivative, input integer sq_o
       15: sq_precise_shape = {8'd5, 8'd7, 8'd9, 8'd4, 8'd11};  // seed 2
       16: sq_precise_shape = {8'd5, 8'd7, 8'd11, 8'd5, 8'd13};  // seed 6
       17: sq_precise_shape = {8'd6, 8'd8, 8'd10, 8'd5, 8'd13};  // seed 1
-      107: sq_precise_shape = {8'd2, 8'd3, 8'd3, 8'd2, 8'd5};  // seed 16
       108: sq_precise_shape = {8'd3, 8'd4, 8'd4, 8'd2, 8'd5};  // seed 64
       109: sq_precise_shape = {8'd3, 8'd4, 8'd5, 8'd3, 8'd7};  // seed 73
       110: sq_precise_shape = {8'd3, 8'd4, 8'd6, 8'd3, 8'd8};  // seed 93

@@ -6,9 +6,6 @@ function [12031:0] sq_precise_table(input integer sq_derivative, input integer s
   begin
     sq_precise_table = 0;
     case (100 * sq_derivative + sq_out_frac)
-      6: sq_precise_table[119:0] = {
-        120'h08304184941c702114477814125858
-      };
       7: sq_precise_table[167:0] = {
         168'h0a0d040604a511c1c010210c41a52010e20c41e620
       };
@@ -118,9 +115,6 @@ function [12031:0] sq_precise_table(input integer sq_derivative, input integer s
         384'hfb04a83b818c100038033813c0f4043438e16d0fd83d03641540f904883b0184100038433c13d0f3843038e16d0fd83d,
         384'hc3681560fa04983b218710003a43501480f704603a01790ff040437a1600fc04c03c019010003b03501480f704603a01,
         128'h7a0ff040437a1610fb84c03c01921000
-      };
-      107: sq_precise_table[143:0] = {
-        144'h0e1e162e42725a7e10844218c211044310c2
       };
       108: sq_precise_table[303:0] = {
         304'h0203010100c0f0505c3c36150f8483b181001042111c6b29ce239ce20842319c69290a3290a1

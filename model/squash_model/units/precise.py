@@ -23,7 +23,7 @@ def derivative(codes: np.ndarray, in_width: int, in_frac: int, out_frac: int) ->
 
 def _tail(curve: Curve, codes: np.ndarray, in_width: int, in_frac: int) -> np.ndarray:
     """The curve at |x|, in output steps. The choice of method is that of sq_precise.vh."""
-    frac = min(in_frac, curve.out_frac - 1 - curve.derivative)
+    frac = min(in_frac, curve.out_frac - 2 - curve.derivative)
     whole = min(in_width - 1 - in_frac, (_below_one_step(curve.out_frac + 1) - 1).bit_length())
     width = max(whole + frac, 1)
     most = 7 if curve.out_frac < 13 else 8 if curve.out_frac < 15 else 9

@@ -14,7 +14,7 @@ from .candidates import Candidates, candidates
 from .search import cost, search
 from .writer import files
 
-CURVES = [Curve(False, bits) for bits in range(6, 18)] + [Curve(True, bits) for bits in range(7, 17)]
+CURVES = [Curve(False, bits) for bits in range(7, 18)] + [Curve(True, bits) for bits in range(8, 17)]
 _TRIAL_SEEDS = 4  # for a shape to show its promise
 _CLOSE = 1.06  # Shapes within this factor of the best get the whole search.
 

@@ -43,6 +43,7 @@ class Baseline:
         choices = {
             "DERIVATIVE": int(job.curve.derivative),
             "MASKED": int(family == "xc7" and self.parameters["KIND"] == "linear"),
+            "EARLY": int(family in ("xc7", "cyclonev") and self.parameters["KIND"] == "folded"),
         }
         sources = [_VERILOG, *rtl.sources(used_by=[_VERILOG.read_text()])]
         return Dut(_VERILOG.stem, {**formats, **choices, **self.parameters}, sources)

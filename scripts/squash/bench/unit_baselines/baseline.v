@@ -22,6 +22,7 @@ module baseline #(
     parameter integer GUARD      = 3,       // "linear": bits below the output's last
     parameter integer SLOPE_W    = 8,       // "linear": bits of half the rise over a piece
     parameter integer MASKED     = 0,       // "linear": 1 masks each row before its adder, which suits xc7
+    parameter integer EARLY      = 0,       // "folded": 1 inverts before the adder, which suits 6-input LUTs
     parameter         CONTENTS   = 0        // the table, word 0 lowest
 ) (
     input  wire                clk,
@@ -88,7 +89,8 @@ module baseline #(
           .CONTENTS(CONTENTS[(OUT_FRAC+1<<W)-1:0])
       ) words (.address(magnitude[W-1:0]), .word(entry));
 
-      assign m_axis_tdata = (word[OUT_FRAC:1] + (word[0] && negative && DERIVATIVE == 0)) ^ mirror;
+      wire lift = word[0] && negative && DERIVATIVE == 0;
+      assign m_axis_tdata = EARLY != 0 ? (word[OUT_FRAC:1] ^ mirror) + lift : (word[OUT_FRAC:1] + lift) ^ mirror;
     end
 
     if (KIND == "linear") begin : g_linear
