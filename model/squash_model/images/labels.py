@@ -1,8 +1,6 @@
 """Labels from an IDX file, a .npy array, or text as people and spreadsheets save it."""
 
-import codecs
 import csv
-import io
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
@@ -24,7 +22,7 @@ _HEADING = re.compile(
     r"(true[ _]?)?(labels?|class(es)?|target|category|digit|y)([ _]?(id|name|index))?", re.I
 )
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?(e[+-]?\d+)?", re.I)
-_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_SEPARATORS = "\t;,|"
 
 
 def _plain(name: str) -> str:
@@ -53,7 +51,7 @@ def read_labels(path: Path, images: Sequence[str], known: Sequence[str] | None) 
     elif is_idx(path):
         values = np.array(Idx(path).mapped())
     else:
-        values = _from_table(path, _table(path), images)
+        values = _from_table(path, _table(path, len(images)), images)
     return check_labels(str(path), values, images, known)
 
 
@@ -96,28 +94,26 @@ def _from_text(origin: str, cells: list[str], known: Sequence[str] | None) -> La
     return number_classes(cells, known)
 
 
-def _decoded(path: Path) -> str:
-    content = path.read_bytes()
-    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        text = content.decode("cp1252")
+def _lines(path: Path, count: int) -> list[str]:
+    """The lines that are not blank, comments, or a title above the heading of `count` rows."""
+    text = path.read_text("utf-8-sig").rstrip("\x1a")
     if "\0" in text:
         raise ValueError("it is not text, IDX or .npy")
-    return text
+    lines = [line for line in text.split("\n") if line.strip(_SEPARATORS + " ")]
+    lines = [line for line in lines if not line.lstrip().startswith(("#", "sep="))]
+    if len(lines) > count + 1:
+        cells = re.split(f"[{_SEPARATORS}]", lines[-count - 1])
+        if any(_HEADING.fullmatch(cell.strip('" ')) for cell in cells):
+            return lines[-count - 1 :]
+    return lines
 
 
-def _table(path: Path) -> list[list[str]]:
-    """The rows that are not blank or comments, without the columns that are empty."""
+def _table(path: Path, count: int) -> list[list[str]]:
+    """The rows of a table for `count` images, without the columns that are empty."""
     with reading(path, "labels", csv.Error):
-        lines = [
-            line
-            for line in io.StringIO(_decoded(path).rstrip("\x1a"), newline=None)
-            if line.strip() and not line.lstrip().startswith(("#", "sep="))
-        ]
+        lines = _lines(path, count)
         unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines[:1] + lines[-1:]]
-        if delimiter := next((mark for mark in "\t;,|" if all(mark in line for line in unquoted)), None):
+        if delimiter := next((mark for mark in _SEPARATORS if all(mark in line for line in unquoted)), None):
             rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
         else:
             rows = [_split_at_spaces(line.strip(), alone=len(lines) == 1) for line in lines]
@@ -154,6 +150,8 @@ def _from_table(path: Path, rows: list[list[str]], images: Sequence[str]) -> np.
     if not headed and len(others) != 1 and not (len(others) == 2 and len(set(others[0])) == len(rows)):
         raise SquashError(f"{path}: cannot tell which column has the labels; head it 'label'")
     labels = columns[headed[0]] if headed else others[-1]
+    if stray := [cell for cell in files or () if not _is_file(cell)]:
+        raise SquashError(f"{path} has {stray[0][:40]!r} among its file names")
     if files is None:
         stems = {PurePosixPath(name).stem for name in images}
         files = next((column for column in others if column is not labels and set(column) == stems), None)
