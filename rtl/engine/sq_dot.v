@@ -66,12 +66,13 @@ module sq_dot #(
     end else begin : g_engine
       wire [LEVELS:0] enable;
       wire [1:0] phase;
-      wire restart, shift, done, free;
+      wire restart, shift, ending, done;
+      wire advance;  // It reaches every register of the engine, so it is one itself.
       sq_dot_control #(
           .DIGITS(DIGITS), .PHASES(PHASES), .LEVELS(LEVELS)
       ) control (
-          .clk(clk), .rst(rst), .s_valid(s_axis_tvalid), .s_ready(s_axis_tready), .enable(enable),
-          .phase(phase), .restart(restart), .shift(shift), .m_valid(done), .m_ready(free)
+          .clk(clk), .rst(rst), .advance(advance), .s_valid(s_axis_tvalid), .s_ready(s_axis_tready),
+          .enable(enable), .phase(phase), .restart(restart), .shift(shift), .ending(ending), .m_valid(done)
       );
 
       // The adders start from counts of the digits' bits, if the schedule has any, or else from the digits.
@@ -116,23 +117,25 @@ module sq_dot #(
       end
 
       if (DIGITS * PHASES == 1) begin : g_every_clock
+        wire unused = ending;
         sq_register_slice #(
             .WIDTH(OUTPUTS * SUM_W)
         ) slice (
             .clk(clk), .rst(rst),
-            .s_axis_tdata(sums), .s_axis_tvalid(done), .s_axis_tready(free),
+            .s_axis_tdata(sums), .s_axis_tvalid(done), .s_axis_tready(advance),
             .m_axis_tdata(m_axis_tdata), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
         );
       end else begin : g_spaced
         // Results are at least two clocks apart, so a register that refills only when empty keeps up.
         reg [OUTPUTS*SUM_W-1:0] result;
-        reg full;
+        reg full, moving;
         always @(posedge clk) begin
-          if (done && free) result <= sums;
+          if (done && !full) result <= sums;
           full <= full ? !m_axis_tready : done;
-          if (rst) full <= 1'b0;
+          moving <= !full || m_axis_tready || (moving && !ending);
+          if (rst) {full, moving} <= 2'b01;
         end
-        assign free = !full;
+        assign advance = moving;
         assign m_axis_tdata = result;
         assign m_axis_tvalid = full;
       end

@@ -2,7 +2,7 @@
 //
 // A beat is offered to the pipeline for PHASES clocks and taken on the last. DIGITS beats make one result, and
 // m_valid rises LEVELS + 1 clocks after the last is taken. A level loads only when work reaches it. The whole
-// pipeline halts while a result waits for m_ready.
+// pipeline halts while `advance` is low, and a result is taken on a clock when it is high.
 `default_nettype none
 
 module sq_dot_control #(
@@ -12,14 +12,15 @@ module sq_dot_control #(
 ) (
     input  wire            clk,
     input  wire            rst,
+    input  wire            advance,
     input  wire            s_valid,
     output wire            s_ready,
     output wire [LEVELS:0] enable,   // level n loads; level LEVELS is the accumulators
     output wire [     1:0] phase,    // of the beat at the input
     output wire            restart,  // the accumulators' next part is a result's first
     output wire            shift,    // the accumulators' next part is a digit's first
-    output reg             m_valid,
-    input  wire            m_ready
+    output wire            ending,   // m_valid rises on this clock
+    output reg             m_valid
 );
   generate
     if (DIGITS < 1 || LEVELS < 1) begin : g_bad_size
@@ -33,12 +34,12 @@ module sq_dot_control #(
   localparam integer PHASE_W = PHASES > 2 ? 2 : 1;
 
   reg [LEVELS-1:0] busy;
-  wire advance = m_ready || !m_valid;
   wire beat_ends, digit_ends, last_digit;
   wire [PHASE_W-1:0] input_phase;
 
   assign s_ready = advance && beat_ends;
   assign enable  = {busy, s_valid} & {LEVELS + 1{advance}};
+  assign ending  = enable[LEVELS] && digit_ends && last_digit;
   assign phase   = {PHASES > 2 && input_phase[PHASE_W-1], input_phase[0]};
 
   /* verilator lint_off PINCONNECTEMPTY */
@@ -59,7 +60,7 @@ module sq_dot_control #(
   assign restart = PHASES * DIGITS == 1 || result_ended;
 
   always @(posedge clk) begin
-    if (advance) {m_valid, busy} <= {enable[LEVELS] && digit_ends && last_digit, enable[LEVELS-1:0]};
+    if (advance) {m_valid, busy} <= {ending, enable[LEVELS-1:0]};
     if (enable[LEVELS]) {digit_ended, result_ended} <= {digit_ends, digit_ends && last_digit};
     if (rst) {m_valid, busy, digit_ended, result_ended} <= {{LEVELS + 1{1'b0}}, 2'b11};
   end

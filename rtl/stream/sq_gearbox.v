@@ -1,7 +1,7 @@
 // Changes the width of a stream by a whole factor. The lowest part of a wide beat is the first narrow one.
 //
 // The narrow side runs at one beat a clock. Latency: two clocks to split, one after the last part to join.
-// Equal widths are wires.
+// s_axis_tready depends on registers only, except that equal widths are wires.
 `default_nettype none
 
 module sq_gearbox #(
@@ -26,18 +26,15 @@ module sq_gearbox #(
       wire unused = &{clk, rst};
       assign {m_axis_tdata, m_axis_tvalid, s_axis_tready} = {s_axis_tdata, s_axis_tvalid, m_axis_tready};
     end else begin : g_gears
-      reg [OUT_W-1:0] data;
-      reg valid;
       wire [$clog2(PARTS)-1:0] part;
       wire step, last_part;
 
       sq_counter #(.COUNT(PARTS)) parts (.clk(clk), .rst(rst), .ce(step), .value(part), .last(last_part));
-      assign {m_axis_tdata, m_axis_tvalid} = {data, valid};
 
       if (IN_W > OUT_W) begin : g_split
         reg [IN_W-1:0] held;
         reg holding;
-        wire advance = m_axis_tready || !valid;
+        wire advance;
         wire [OUT_W-1:0] choices[0:PARTS-1];
         genvar p;
         for (p = 0; p < PARTS; p = p + 1) begin : g_part
@@ -48,16 +45,23 @@ module sq_gearbox #(
 
         always @(posedge clk) begin
           if (s_axis_tready) {holding, held} <= {s_axis_tvalid, s_axis_tdata};
-          if (advance) {valid, data} <= {holding, choices[part]};
-          if (rst) {holding, valid} <= 2'b00;
+          if (rst) holding <= 1'b0;
         end
+
+        sq_register_slice #(.WIDTH(OUT_W)) slice (
+            .clk(clk), .rst(rst),
+            .s_axis_tdata(choices[part]), .s_axis_tvalid(holding), .s_axis_tready(advance),
+            .m_axis_tdata(m_axis_tdata), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
+        );
       end else begin : g_join
         reg [OUT_W-IN_W-1:0] earlier;
+        reg [OUT_W-1:0] data;
+        reg valid;
         wire [OUT_W-1:0] joined = {s_axis_tdata, earlier};
         wire unused = &part;
         assign step = s_axis_tvalid && s_axis_tready;
-        // From registers alone, which cuts the path of tready. A wide beat still has PARTS - 1 clocks to leave.
-        assign s_axis_tready = !(valid && last_part);
+        assign s_axis_tready = !(valid && last_part);  // A wide beat still has PARTS - 1 clocks to leave.
+        assign {m_axis_tdata, m_axis_tvalid} = {data, valid};
 
         always @(posedge clk) begin
           if (step) earlier <= joined[OUT_W-1:IN_W];

@@ -14,7 +14,7 @@ from ..fixed import Format
 from ..network.stages import Conv
 from ..rtl import Bits, Parameters, window_parameters
 from .cost import Cost, Fabric, bits_for
-from .glue import fifo_cost
+from .glue import fifo_cost, gearbox_cost
 from .pace import Steps
 from .simple_stages import StageBlock
 
@@ -84,9 +84,8 @@ class ConstantConv(StageBlock[Conv]):
         (high, wide), (rows, columns, _), digits = self.stage.window.kernel, self._scan, self.style.digits
         beat = self.source.channels * self.style.digit_width
         total = Cost(dot.luts + 30 + 3 * (high + wide), dot.flip_flops + high * wide * beat)
-        total += fabric.multiplexer(digits, beat) + fabric.counter(
-            digits, digits, rows, columns, rows * columns
-        )
+        total += gearbox_cost(fabric, digits * beat, beat)
+        total += fabric.counter(digits, rows, columns, rows * columns)
         total += fabric.tangle(dot.luts if self.style.counted else 0)
         total += fabric.line_buffer(columns * digits, (high - 1) * beat)
         return total + fabric.line_buffer(digits, (wide - 1) * high * beat)

@@ -84,11 +84,17 @@ class Gearbox(Block):
         return {"IN_W": self.in_width, "OUT_W": self.out_width}
 
     def cost(self, fabric: Fabric) -> Cost:
-        narrow, wide = sorted((self.in_width, self.out_width))
-        control = fabric.counter(wide // narrow) + Cost(5, 2)
-        if self.new_lanes > self.lanes:
-            return control + Cost(0, 2 * wide - narrow)
-        return control + fabric.multiplexer(wide // narrow, narrow) + Cost(0, wide + narrow)
+        return gearbox_cost(fabric, self.in_width, self.out_width)
+
+
+def gearbox_cost(fabric: Fabric, in_width: int, out_width: int) -> Cost:
+    narrow, wide = sorted((in_width, out_width))
+    if narrow == wide:
+        return Cost()
+    control = fabric.counter(wide // narrow) + Cost(5, 2)
+    if out_width > in_width:
+        return control + Cost(0, 2 * wide - narrow)
+    return control + fabric.multiplexer(wide // narrow, narrow) + Cost(0, wide) + _slice_cost(narrow)
 
 
 def regear(source: Map, lanes: int, new_lanes: int, held_pixels: int = 0) -> list[Block]:
