@@ -52,7 +52,7 @@ def report(manifest: dict[str, Any]) -> str:
         for use, cost in uses.items()
         if not manifest["device"] or family == manifest["blocks_family"]
     ]
-    steps, origins = (", ".join(f"{value:.6g}" for value in coding[name]) for name in ("step", "origin"))
+    steps, origins = (", ".join(f"{value:z.6g}" for value in coding[name]) for name in ("step", "origin"))
     device = f", planned for {manifest['device']}" if manifest["device"] else ""
     notes = "".join(f"- {_text(note)}\n" for note in manifest["notes"])
     return f"""\
@@ -62,7 +62,7 @@ def report(manifest: dict[str, Any]) -> str:
 - In: {source["rows"]} x {source["columns"]} pixels, one a beat, {source["channels"]} byte(s) each. \
 To the network a byte means byte x ({steps}) + ({origins}).
 - Out: {result["rows"]} x {result["columns"]} x {result["channels"]} codes, {result["lanes"]} a beat, \
-{result["lane_bits"]} bits each. A code means code x {result["scale"]:.6g} + {result["offset"]:.6g}.
+{result["lane_bits"]} bits each. A code means code x {result["scale"]:.6g} + {result["offset"]:z.6g}.
 {notes}
 ## Layers
 
