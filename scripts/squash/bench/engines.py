@@ -29,6 +29,7 @@ Row = dict[str, Any]
 RATES = {"conv1": (8, 1), "conv2": (4, 4), "conv3": (4, 16)}
 _SAMPLED_OUTPUTS = 2  # of a peer that is too slow to synthesise whole
 _PLAIN_INPUTS = 120  # likewise: Yosys makes one vast cell of a plain sum
+_FOLDED_MULTIPLIERS = 50  # likewise, for each output
 _OTHER_FAMILIES = ("xc7", "ice40")
 
 
@@ -117,13 +118,18 @@ def _alkaid(layer: Layer, serial: bool) -> Row:
 def _folded(layer: Layer) -> Row:
     if layer.clocks == 1:
         return _plain(layer)
-    sample = layer.sample.weights
+    sample = _thinned(layer, _FOLDED_MULTIPLIERS * layer.clocks)
     return _scaled(checked_area(folded(sample, layer.codes, layer.clocks)), sample, layer)
 
 
 def _plain(layer: Layer) -> Row:
-    sample = layer.sample.weights[:, :: -(-layer.weights.shape[1] // _PLAIN_INPUTS)]
+    sample = _thinned(layer, _PLAIN_INPUTS)
     return _scaled(checked_area(plain(sample, layer.codes)), sample, layer)
+
+
+def _thinned(layer: Layer, most: int) -> np.ndarray:
+    """The sampled outputs' weights, on at most this many evenly spaced inputs."""
+    return layer.sample.weights[:, :: -(-layer.weights.shape[1] // most)]
 
 
 def _scaled(measured: Area, sample: np.ndarray, layer: Layer) -> Row:
