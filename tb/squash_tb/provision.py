@@ -7,6 +7,7 @@ runs this before squash's other dependencies exist, so it imports only rattler a
 import asyncio
 import fcntl
 import hashlib
+import os
 import platform
 import shutil
 import sys
@@ -108,3 +109,4 @@ if __name__ == "__main__":
             install(Path(sys.argv[1]).resolve())
     except SquashError as problem:
         sys.exit(f"error: {problem}")
+    os._exit(0)  # One of rattler's threads may still be calling Python, which aborts a normal shutdown.

@@ -40,3 +40,11 @@ def test_an_interrupted_install_is_done_again(tmp_path, monkeypatch):
 def test_a_space_in_the_path(tmp_path):
     with pytest.raises(SquashError, match="space"):
         provision.install(tmp_path / "my tools")
+
+
+def test_a_finished_install_survives_a_crash_in_pythons_shutdown(tmp_path):
+    stamp, text = provision._stamp(tmp_path.resolve())
+    stamp.write_text(text)
+    script = "import atexit, os, runpy; atexit.register(os.abort); "
+    script += "runpy.run_module('squash_tb.provision', run_name='__main__')"
+    assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 0
