@@ -4,7 +4,7 @@ import json
 import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from squash_tb.dut import Dut
@@ -26,7 +26,8 @@ class Mutant:
     file: str
     line: int
     change: str  # in words
-    options: str  # for Yosys's mutate
+    options: dict[str, str]  # for Yosys's mutate
+    operator: str | None  # its cell's place in the source, if no other cell comes from there
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,17 @@ class Original:
     rtlil: str
     cells: int
     candidates: list[Mutant]
+    operators: dict[str, tuple[str, dict[str, int]]]  # a cell from each place, and its ports' widths
+
+    def adopt(self, mutant: Mutant) -> Mutant | None:
+        """Another design's fault, on the same bit of the same operator of the source, if that is here too."""
+        if mutant.operator is None or mutant.operator not in self.operators:
+            return None
+        cell, widths = self.operators[mutant.operator]
+        highest = max(int(mutant.options.get(bit, 0)) for bit in ("-portbit", "-ctrlbit"))
+        if highest >= widths[mutant.options["-port"]]:
+            return None
+        return replace(mutant, options=mutant.options | {"-module": self.module, "-cell": cell})
 
 
 def list_mutants(dut: Dut, seed: int) -> Original:
@@ -54,9 +66,19 @@ def list_mutants(dut: Dut, seed: int) -> Original:
         run_yosys(script, folder)
         cells = json.loads((folder / "original.json").read_text())["modules"][dut.module]["cells"]
         listed = (_parse(line, cells) for line in (folder / "mutants.txt").read_text().splitlines())
-        return Original(
-            dut.module, (folder / "original.il").read_text(), len(cells), [each for each in listed if each]
-        )
+        operators = {
+            operator: (name, {port: len(bits) for port, bits in cell["connections"].items()})
+            for name, cell in cells.items()
+            if (operator := _operator(cell))
+        }
+        rtlil = (folder / "original.il").read_text()
+        return Original(dut.module, rtlil, len(cells), [each for each in listed if each], operators)
+
+
+def _operator(cell: dict) -> str | None:
+    """One `if` or `always` makes many multiplexers and registers, so their place does not tell them apart."""
+    span = re.search(r"sq_\w+\.vh?:[1-9][\d.-]*", cell["attributes"].get("src", ""))
+    return f"{cell['type']} {span[0]}" if span and not re.search("mux|dff|mem", cell["type"]) else None
 
 
 def _parse(command: str, cells: dict[str, dict]) -> Mutant | None:
@@ -69,7 +91,9 @@ def _parse(command: str, cells: dict[str, dict]) -> Mutant | None:
     wire = f" ({given['-wire']}[{given['-wirebit']}])" if "-wire" in given else ""
     change = f"{given['-mode']} on {cell['type']} {given['-port']}[{given['-portbit']}]{wire}"
     needed = ("-mode", "-module", "-cell", "-port", "-portbit", "-ctrlbit")
-    return Mutant(place[1], int(place[2]), change, " ".join(f"{k} {given[k]}" for k in needed if k in given))
+    return Mutant(
+        place[1], int(place[2]), change, {k: given[k] for k in needed if k in given}, _operator(cell)
+    )
 
 
 def with_mutants(original: Original, mutants: Sequence[Mutant]) -> Dut:
@@ -77,9 +101,10 @@ def with_mutants(original: Original, mutants: Sequence[Mutant]) -> Dut:
     with tempfile.TemporaryDirectory(prefix="squash-") as name:
         folder = Path(name)
         (folder / "original.il").write_text(original.rtlil)
+        options = (" ".join(f"{name} {value}" for name, value in each.options.items()) for each in mutants)
         script = [
             "read_rtlil original.il",
-            *(f"mutate -ctrl mutant {_SELECT_BITS} {n} {each.options}" for n, each in enumerate(mutants, 1)),
+            *(f"mutate -ctrl mutant {_SELECT_BITS} {n} {each}" for n, each in enumerate(options, 1)),
             "delete -port w:mutant",
             "write_verilog -noattr mutated.v",
         ]

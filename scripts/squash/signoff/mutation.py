@@ -2,12 +2,12 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from squash_model.errors import SquashError
-from squash_tb.launcher import Options, SimulationError
+from squash_tb.launcher import Dut, Options, SimulationError
 from squash_tb.parallel import run_all
 
 from . import prover
@@ -17,6 +17,7 @@ from .outcome import Outcome
 
 MARK = 0.98
 _HOSTS = 2
+_OTHER_HOSTS = 3
 FATES = CAUGHT, HARMLESS, SURVIVED, UNDECIDED = "caught", "proved harmless", "survived", "undecided"
 
 
@@ -54,15 +55,16 @@ def _choose(cases: Sequence[Case], originals: Sequence[Original], count: int, se
     return [_Batch(cases[index], originals[index], mutants) for index, mutants in sorted(chosen.items())]
 
 
-def _try(options: Options, batch: _Batch) -> list[str]:
-    """Each fault's fate. Most fall to the first drive; the prover spares the harmless ones the rest."""
-    case, mutated = batch.case, with_mutants(batch.original, batch.mutants)
+def _caught(
+    options: Options, case: Case, mutated: Dut, numbers: Iterable[int], drives: Sequence[str]
+) -> set[int]:
+    """Which of these faults in `mutated` fail one of the drives."""
 
     def play(number: int, drive: str) -> None:
         seed = options.seed + case.drives.index(drive)  # Each drive starts from other random registers.
         case.play(drive, replace(options, seed=seed, plusargs=(f"+mutant={number}",)), mutated)
 
-    def catcher(number: int, drives: Sequence[str]) -> str | None:
+    def catcher(number: int) -> str | None:
         for drive in drives:
             try:
                 play(number, drive)
@@ -70,17 +72,39 @@ def _try(options: Options, batch: _Batch) -> list[str]:
                 return drive
         return None
 
-    numbers = range(1, len(batch.mutants) + 1)
-    caught = {number: drive for number in numbers if (drive := catcher(number, case.drives[:1]))}
-    left = [number for number in numbers if number not in caught]
-    proofs = dict(zip(left, compare(case.miter(mutated), left), strict=True)) if left else {}
-    for number in left:
-        if proofs[number] != prover.PROVED and (drive := catcher(number, case.drives[1:])):
-            caught[number] = drive
+    caught = {number: drive for number in numbers if (drive := catcher(number))}
     for drive in set(caught.values()):
         play(0, drive)  # A drive that fails without a fault has caught nothing, so this raises.
+    return set(caught)
+
+
+def _try(options: Options, batch: _Batch) -> list[str]:
+    """Each fault's fate. Most fall to the first drive; the prover spares the harmless ones the rest."""
+    case, mutated = batch.case, with_mutants(batch.original, batch.mutants)
+    numbers = range(1, len(batch.mutants) + 1)
+    caught = _caught(options, case, mutated, numbers, case.drives[:1])
+    left = [number for number in numbers if number not in caught]
+    proofs = dict(zip(left, compare(case.miter(mutated), left), strict=True)) if left else {}
+    unproved = [number for number in left if proofs[number] != prover.PROVED]
+    caught |= _caught(options, case, mutated, unproved, case.drives[1:])
     fates = {prover.PROVED: HARMLESS, prover.FAILED: SURVIVED, prover.UNDECIDED: UNDECIDED}
     return [CAUGHT if number in caught else fates[proofs[number]] for number in numbers]
+
+
+def _elsewhere(
+    cases: Sequence[Case], originals: Sequence[Original], host: Case, mutant: Mutant
+) -> list[_Batch]:
+    """The same fault in the smallest other designs that can have it."""
+    by_size = sorted(zip(cases, originals, strict=True), key=lambda pair: pair[1].cells)
+    moved = ((case, original, original.adopt(mutant)) for case, original in by_size if case is not host)
+    return [_Batch(case, original, [each]) for case, original, each in moved if each][:_OTHER_HOSTS]
+
+
+def _caught_in_any(options: Options, batches: Sequence[_Batch]) -> bool:
+    return any(
+        _caught(options, each.case, with_mutants(each.original, each.mutants), [1], each.case.drives)
+        for each in batches
+    )
 
 
 def check(cases: Sequence[Case], count: int, options: Options, cluster: str | None = None) -> Outcome:
@@ -89,18 +113,23 @@ def check(cases: Sequence[Case], count: int, options: Options, cluster: str | No
         raise SquashError(f"the number of faults must be at least 1, not {count}")
     originals = list(run_all(partial(_list, options.seed), cases, cluster=cluster, progress="listing faults"))
     batches = _choose(cases, originals, count, options.seed)
+    faults = [(batch.case, mutant) for batch in batches for mutant in batch.mutants]
+    tried = run_all(partial(_try, options), batches, cluster=cluster, progress="designs")
+    fates = list(itertools.chain.from_iterable(tried))
+    # One design's sizes can mask a fault that another case catches.
+    missed = [index for index, fate in enumerate(fates) if fate in (SURVIVED, UNDECIDED)]
+    moves = [_elsewhere(cases, originals, *faults[index]) for index in missed]
+    again = run_all(partial(_caught_in_any, options), moves, cluster=cluster, progress="other designs")
+    caught_later = set(itertools.compress(missed, list(again)))
+
     by_file: dict[str, Counter[str]] = defaultdict(Counter)
     survivors = []
-    for batch, fates in zip(
-        batches, run_all(partial(_try, options), batches, cluster=cluster, progress="designs"), strict=True
-    ):
-        for mutant, fate in zip(batch.mutants, fates, strict=True):
-            by_file[mutant.file][fate] += 1
-            if fate in (SURVIVED, UNDECIDED):
-                place = f"{mutant.file}:{mutant.line}"
-                survivors.append(
-                    {"line": place, "fault": mutant.change, "case": batch.case.name, "fate": fate}
-                )
+    for index, (case, mutant) in enumerate(faults):
+        fate = CAUGHT if index in caught_later else fates[index]
+        by_file[mutant.file][fate] += 1
+        if fate in (SURVIVED, UNDECIDED):
+            place = f"{mutant.file}:{mutant.line}"
+            survivors.append({"line": place, "fault": mutant.change, "case": case.name, "fate": fate})
 
     totals = sum(by_file.values(), Counter())
     changing = totals.total() - totals[HARMLESS]
@@ -113,5 +142,5 @@ def check(cases: Sequence[Case], count: int, options: Options, cluster: str | No
         f"{totals[HARMLESS]} more of the {totals.total()} are proved harmless"
     )
     figures = {"seed": options.seed, "mutants": totals.total(), "caught": totals[CAUGHT], "score": score}
-    figures |= {"harmless": totals[HARMLESS]}
+    figures |= {"harmless": totals[HARMLESS], "caught_in_another_case": len(caught_later)}
     return Outcome("mutate", summary, rows, problems, figures, {"survivors": survivors})
