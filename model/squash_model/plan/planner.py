@@ -46,7 +46,7 @@ class _Prices:
 
     def of(self, blocks: Sequence[Block]) -> float:
         cost = sum((block.cost(self.fabric) for block in blocks), Cost())
-        logic = cost.luts + cost.wiring + 0.15 * cost.flip_flops
+        logic = _cells(cost, self.fabric.family) + 0.15 * cost.flip_flops
         return logic + self.block_ram * cost.block_rams + 40 * cost.dsps
 
 
@@ -147,14 +147,18 @@ def _rates(network: Network, fastest: int) -> list[int]:
 
 def _usable(device: devices.Device) -> float:
     """The share of a device's logic beyond which routing fails or slows the clock."""
-    return 0.9 if device.family is devices.ICE40 else 0.75
+    return 0.85 if device.family is devices.ICE40 else 0.75
+
+
+def _cells(cost: Cost, family: devices.Family) -> float:
+    """An iCE40 flip-flop takes a whole cell, unless it follows a LUT of its own."""
+    return cost.luts + cost.wiring + (0.6 * cost.flip_flops if family is devices.ICE40 else 0)
 
 
 def _fullness(candidate: Plan, device: devices.Device) -> float:
     """Over 1 if it does not fit."""
     cost = candidate.cost(Fabric(device.family))
-    # An iCE40 flip-flop takes a whole cell, unless it follows a LUT of its own.
-    cells = cost.luts + cost.wiring + (0.6 * cost.flip_flops if device.family is devices.ICE40 else 0)
+    cells = _cells(cost, device.family)
     logic = max(cells / device.luts, cost.flip_flops / device.flip_flops) / _usable(device)
     return max(logic, cost.block_rams / device.block_rams)
 
@@ -167,8 +171,7 @@ def _best_for(network: Network, device: devices.Device, clocks: int, leaves: str
         plans.append(Plan((*_share_dsps(chosen, fabric, device.dsps),)))
 
     def merit(candidate: Plan) -> tuple[float, float]:
-        cost = candidate.cost(fabric)
-        return max(_fullness(candidate, device), 0.85), cost.luts + cost.wiring
+        return max(_fullness(candidate, device), 0.85), _cells(candidate.cost(fabric), device.family)
 
     rough = min(plans, key=merit)
     stages = [block for block in rough.blocks if isinstance(block, StageBlock)]
