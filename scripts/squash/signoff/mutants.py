@@ -75,17 +75,22 @@ def list_mutants(dut: Dut, seed: int) -> Original:
         return Original(dut.module, rtlil, len(cells), [each for each in listed if each], operators)
 
 
+def _place(cell: dict) -> re.Match[str] | None:
+    """A cell's span in the library's source. The groups are its file and its first line."""
+    return re.search(r"(sq_\w+\.vh?):([1-9]\d*)[\d.-]*", cell["attributes"].get("src", ""))
+
+
 def _operator(cell: dict) -> str | None:
     """One `if` or `always` makes many multiplexers and registers, so their place does not tell them apart."""
-    span = re.search(r"sq_\w+\.vh?:[1-9][\d.-]*", cell["attributes"].get("src", ""))
-    return f"{cell['type']} {span[0]}" if span and not re.search("mux|dff|mem", cell["type"]) else None
+    place = _place(cell)
+    return f"{cell['type']} {place[0]}" if place and not re.search("mux|dff|mem", cell["type"]) else None
 
 
 def _parse(command: str, cells: dict[str, dict]) -> Mutant | None:
     words = command.split()
     given = dict(zip(words[1::2], words[2::2], strict=True))
     cell = cells[given["-cell"]]
-    place = re.search(r"(sq_\w+\.vh?):([1-9]\d*)", cell["attributes"].get("src", ""))
+    place = _place(cell)
     if not place or given["-port"] in _FIXED_PORTS:
         return None
     wire = f" ({given['-wire']}[{given['-wirebit']}])" if "-wire" in given else ""
