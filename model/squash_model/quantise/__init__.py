@@ -22,7 +22,8 @@ def quantise(
     calibration: Iterable[np.ndarray] | None,
     *,
     bits: int | None = None,
-    scale: float = 1,
+    input_bits: int | None = None,
+    scale: float | None = None,
     mean: float | Sequence[float] = 0,
     std: float | Sequence[float] = 1,
     activation: str | None = None,
@@ -30,9 +31,9 @@ def quantise(
     """Quantise the model, keeping any scales that it already has.
 
     `calibration` gives batches [n, rows, columns, channels], of which calibration_size(model) images are
-    used. Integer pixels mean (pixel * scale - mean) / std to the model; floats are already scaled. `bits` is
-    the width of the weights and activations. `activation` names the unit for Tanh or Sigmoid, or one for each
-    with a comma between.
+    used. Integers mean (x * scale - mean) / std to the model; floats are already scaled. `bits` is the width
+    of the weights and activations, and `input_bits` that of the input. `activation` names the unit for Tanh
+    or Sigmoid, or one for each with a comma between.
     """
     if bits is not None and not (isinstance(bits, int | np.integer) and 2 <= bits <= 16):
         raise SquashError(f"bits must be a whole number from 2 to 16, not {bits}")
@@ -40,7 +41,7 @@ def quantise(
         raise SquashError("the model is not wholly quantised, so it needs calibration images (--calibrate)")
     units = choose_units(model.chain.ops, activation)
     sample = None if calibration is None else draw(model, calibration)
-    coding, notes = choose_coding(model, sample, scale, mean, std)
+    coding, notes = choose_coding(model, sample, scale, mean, std, input_bits)
     builder = Builder(model, coding, sample, int(bits or DEFAULT_BITS), units)
     network = builder.build()
     if model.is_quantised:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import SquashError
-from ..fixed import PIXEL
+from ..fixed import PIXEL, Format
 from ..onnx_import import FloatModel
 from .calibration import Sample, check_values
 from .meaning import Meaning, grid_ahead
@@ -20,9 +20,13 @@ class InputCoding:
 
     step: list[float]
     origin: list[float]
-    pixels: (
-        dict[str, list[float]] | None
-    )  # the scale, mean and std of raw pixels; None if it takes only floats
+    pixels: dict[str, list[float]] | None  # the scale, mean and std of integers; None if it takes only floats
+    bits: int = PIXEL.width
+    signed: bool = False
+
+    @property
+    def format(self) -> Format:
+        return Format(self.bits, self.signed)
 
     def encode(self, images: np.ndarray) -> np.ndarray:
         if self._are_pixels(images):
@@ -48,12 +52,15 @@ class InputCoding:
 def choose_coding(
     model: FloatModel,
     sample: Sample | None,
-    scale: float,
+    scale: float | None,
     mean: float | Sequence[float],
     std: float | Sequence[float],
+    input_bits: int | None,
 ) -> tuple[InputCoding, list[str]]:
     """The coding, and notes on it."""
-    channels = model.input_shape[2]
+    if input_bits not in (None, PIXEL.width):
+        raise SquashError(f"inputs have {PIXEL.width} bits, not {input_bits}")
+    channels, scale = model.input_shape[2], 1 if scale is None else scale
     scales, means, stds = (
         _per_channel(*named, channels) for named in (("scale", scale), ("mean", mean), ("std", std))
     )
