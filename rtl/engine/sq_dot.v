@@ -7,7 +7,7 @@
 // SCHEDULE comes from squash_model.engine and holds the weights as a graph of shared sums. From its lowest bit:
 //   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES, LEVELS, GROUPS, NODES
 //   64 bits an output  the value that its accumulator starts from
-//   four tables        sq_sum_graph's ROOTS and ADDERS, and sq_counters' NUMBERS and INVERT
+//   four tables        sq_sum_graph's ROOTS and ADDERS, and sq_popcount_bank' NUMBERS and INVERT
 //   32 bits            END_MARK, which a cut or foreign schedule lacks
 //
 // A beat takes PHASES clocks. A result is valid LEVELS + 2 clocks after its last beat is taken.
@@ -79,7 +79,7 @@ module sq_dot #(
       localparam integer WORDS = GROUPS > 0 ? 8 * GROUPS : INPUTS, WORD_W = GROUPS > 0 ? 4 : DIGIT_W;
       wire [WORDS*WORD_W-1:0] words;
       if (GROUPS > 0) begin : g_counted
-        sq_counters #(
+        sq_popcount_bank #(
             .INPUT_W(INPUTS * DIGIT_W), .GROUPS(GROUPS), .PHASES(PHASES),
             .NUMBERS(SCHEDULE[INVERT_AT-1:NUMBERS_AT]), .INVERT(SCHEDULE[END_AT-1:INVERT_AT])
         ) counters (

@@ -57,7 +57,7 @@ module sq_pool #(
   end
   assign m_axis_tdata = result ^ {LANES{OUT_FLIP}};
 
-  sq_pool_axis #(
+  sq_pool_1d #(
       .SIZE(COLUMNS), .INNER(CHANNELS / LANES), .KERNEL(KERNEL_COLUMNS), .STRIDE(STRIDE_COLUMNS), .PAD(PAD_LEFT),
       .POSITIONS(OUT_COLUMNS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE)
   ) along_rows (
@@ -65,7 +65,7 @@ module sq_pool #(
       .s_axis_tdata(codes), .s_axis_tvalid(s_axis_tvalid), .s_axis_tready(s_axis_tready),
       .m_axis_tdata(across), .m_axis_tvalid(across_valid), .m_axis_tready(across_ready)
   );
-  sq_pool_axis #(
+  sq_pool_1d #(
       .SIZE(ROWS), .INNER(OUT_COLUMNS * CHANNELS / LANES), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS), .PAD(PAD_TOP),
       .POSITIONS(OUT_ROWS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE)
   ) down_columns (

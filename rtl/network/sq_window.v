@@ -98,10 +98,10 @@ module sq_window #(
 
   sq_counter #(.COUNT(BEATS)) beats (.clk(clk), .rst(rst), .ce(step), .value(beat), .last(last_beat));
   sq_counter #(.COUNT(SLOTS)) slots (.clk(clk), .rst(rst), .ce(slot_ends), .value(slot), .last(last_slot));
-  sq_window_axis #(
+  sq_window_position #(
       .SIZE(MAP_COLUMNS), .KERNEL(KERNEL_COLUMNS), .STRIDE(STRIDE_COLUMNS), .PAD(PAD_LEFT), .POSITIONS(OUT_COLUMNS)
   ) across (.clk(clk), .rst(rst), .ce(window_ends), .wanted(column_wanted), .on_map(column_on_map), .last(last_column));
-  sq_window_axis #(
+  sq_window_position #(
       .SIZE(MAP_ROWS), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS), .PAD(PAD_TOP), .POSITIONS(OUT_ROWS)
   ) down (
       .clk(clk), .rst(rst), .ce(window_ends && last_column), .wanted(row_wanted), .on_map(row_on_map), .last(last_row)

@@ -46,7 +46,7 @@ def test_verify_scores_against_labels(squash, tiny):
 
 def test_broken_rtl_fails_verify_and_its_replay_fails_alike_with_waves(squash, tiny):
     squash(*tiny)
-    source = Path("d/sq_pool_axis.v")
+    source = Path("d/sq_pool_1d.v")
     source.write_text(source.read_text().replace("code > so_far", "code < so_far"))
     status, _, error = squash(
         "verify", "d", "--images", "images.npy", "--sim", "icarus", "--first", "9", "--seed", "4"

@@ -24,7 +24,7 @@ def test_the_full_size_datapath_classifies_the_photographs(squash):
 @pytest.mark.parametrize(
     ("unit", "file", "right", "wrong"),
     [
-        ("cnn3", "network/sq_pool_axis.v", "code > so_far", "code < so_far"),
+        ("cnn3", "network/sq_pool_1d.v", "code > so_far", "code < so_far"),
         ("shift_tanh", "activation/sq_activation_axis.v", "= s_axis_tdata[", "= ~s_axis_tdata["),
     ],
 )

@@ -67,7 +67,7 @@ def test_the_library_gets_a_table_and_json_that_reports_use_until_the_rtl_change
 
     assert measured.sections()["area"][0]["rows"][0]["module"] == "sq_counter"
     monkeypatch.setattr(paths, "RTL", shutil.copytree(paths.RTL, tmp_path / "rtl"))
-    (paths.RTL / "stream/sq_counter.v").write_text("// changed")
+    (paths.RTL / "common/sq_counter.v").write_text("// changed")
     assert measured.sections() == {"area": [], "coverage": []}
 
 

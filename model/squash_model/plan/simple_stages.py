@@ -82,7 +82,7 @@ class PoolBlock(StageBlock[Pool]):
         return 0 if self.stage.kind == "max" or by_shift else self.lanes
 
     def _ends(self, axis: int) -> np.ndarray:
-        """The cell on which sq_pool_axis gives each window."""
+        """The cell on which sq_pool_1d gives each window."""
         window, size = self.stage.window, self.source.shape[axis]
         ends = np.arange(self.result.shape[axis]) * window.stride[axis] - window.pads[axis]
         ends += window.kernel[axis] - 1

@@ -5,7 +5,7 @@
 // Latency one clock; one beat a clock. Windows that end past the line cost clocks, but for the last one.
 `default_nettype none
 
-module sq_pool_axis #(
+module sq_pool_1d #(
     parameter integer SIZE      = 8,  // cells a line
     parameter integer INNER     = 2,  // beats a cell
     parameter integer KERNEL    = 3,  // cells a window

@@ -3,7 +3,7 @@
 // At cell i, the window's taps lie on cells i - PAD to i - PAD + KERNEL - 1.
 `default_nettype none
 
-module sq_window_axis #(
+module sq_window_position #(
     parameter integer SIZE      = 8,  // cells
     parameter integer KERNEL    = 3,  // taps
     parameter integer STRIDE    = 2,  // cells between the windows that are wanted

@@ -1,14 +1,14 @@
 // The serial engine's first step: many counters, each of twelve input bits that a table picks.
 //
 // A counter picks other bits in each phase, so x must stand for PHASES clocks. Counters come in groups of
-// eight, and a group has 96 picks: the 32 bits of each of sq_count's p, q and r. The tables hold every group's
+// eight, and a group has 96 picks: the 32 bits of each of sq_popcount's p, q and r. The tables hold each group's
 // picks for phase 0, lowest, then those for phase 1, and so on. Bit number 0 is the constant zero, and number
 // i + 1 is x[i].
 //
 // Each count is four bits of y. Latency two clocks, one for each bit of `enable`; one phase a clock.
 `default_nettype none
 
-module sq_counters #(
+module sq_popcount_bank #(
     parameter integer INPUT_W = 3,  // bits of x, at most 65,535
     parameter integer GROUPS  = 1,  // groups of eight counters
     parameter integer PHASES  = 1,  // clocks for each x, 1 to 4
@@ -96,7 +96,7 @@ module sq_counters #(
 
       for (g = 0; g < HERE; g = g + 1) begin : g_group
         wire [31:0] counts;
-        sq_count #(
+        sq_popcount #(
             .LANES(8)
         ) count (
             .p(picked[g*96+:32] ^ LATE[g*96+:32]),

@@ -7,7 +7,7 @@
 // Combinational. The counters share whole-word operations, which is what makes them quick to simulate.
 `default_nettype none
 
-module sq_count #(
+module sq_popcount #(
     parameter integer LANES = 2  // counters
 ) (
     input  wire [4*LANES-1:0] p,
