@@ -2,7 +2,7 @@
 
 import argparse
 
-from .signoff import arguments
+from . import arguments
 
 IMAGES_HELP = "a picture, a folder, an archive, a .npy, or CIFAR-10, IDX or SVHN files"
 

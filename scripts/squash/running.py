@@ -14,11 +14,10 @@ from squash_model.network.evaluate import evaluate
 from squash_tb.harness import RANDOM_STALLS
 from squash_tb.options import SIMULATORS, Options
 
-from . import batches
+from . import batches, measured
 from .design import Design
 from .report import Result, write_report
 from .scores import SHOWN_IMAGES, Scores, summary_rows
-from .signoff import measured
 
 ENGINES = ("model", *SIMULATORS)
 RATE_TOLERANCE = 0.05

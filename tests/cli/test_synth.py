@@ -6,8 +6,8 @@ import numpy as np
 import onnx
 import pytest
 
+from squash import measured
 from squash.design import Design
-from squash.signoff import measured
 from squash.synthesis import sweep
 from squash_model import paths
 from support.onnx_models import Net

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from squash.cli import main
-from squash.signoff import catalogue, coverage, stream_cases
 from squash_model import rtl
+from squash_tb.cases import catalogue, stream_cases
 from squash_tb.options import Options
+from squash_tb.signoff import coverage
 
 FIFO = stream_cases.fifo(4, 6)
 ZEROS = replace(FIFO, draw=lambda rng, frames: np.zeros((frames, 16), int))

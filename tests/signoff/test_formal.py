@@ -4,10 +4,12 @@ from dataclasses import replace
 import pytest
 
 from squash.cli import main
-from squash.signoff import formal, proofs, stream_cases
-from squash.signoff.names import pick
 from squash_model import rtl, units
+from squash_tb.cases import stream_cases
 from squash_tb.dut import Dut
+from squash_tb.formal import proofs
+from squash_tb.signoff import formal
+from squash_tb.signoff.names import pick
 
 QUICK = ["register_slice-2", "fifo-2-3", "shift_tanh-4.2*", "window", "max-pool", "serial", "add3-xc7-3*"]
 
@@ -87,4 +89,4 @@ def test_a_proof_whose_cover_statement_is_out_of_reach_is_vacuous(tmp_path):
 )
 def test_a_proof_without_a_live_cover_statement_fails(tmp_path, statements):
     text = f"module top (input wire clk, input wire x); always @* begin {statements} end endmodule"
-    assert formal.check([formal.Proof("empty", Dut("top", {}, (), {"top.v": text}))], tmp_path).problems
+    assert formal.check([proofs.Proof("empty", Dut("top", {}, (), {"top.v": text}))], tmp_path).problems

@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from squash.cli import main
-from squash.signoff import catalogue, gates, stream_cases
 from squash_model import units
+from squash_tb.cases import catalogue, stream_cases
 from squash_tb.options import Options
+from squash_tb.signoff import gates
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from squash.cli import main
-from squash.signoff import mutants, mutation, prover, stream_cases
+from squash_tb.cases import stream_cases
+from squash_tb.formal import prover
 from squash_tb.launcher import Options, SimulationError
+from squash_tb.signoff import mutants, mutation
 
 SLICE = stream_cases.register_slice(2)
 ICARUS = Options("icarus", waves=False, seed=1)
@@ -53,5 +55,5 @@ def test_the_prover_tells_a_harmless_fault_from_a_harmful_one():
     place = {"-module": "sq_fifo", "-cell": adder.options["-cell"], "-port": "B", "-portbit": "0"}
     # The counter adds a constant 1, so sticking that bit at 1 changes nothing.
     faults = [replace(adder, options={"-mode": mode, **place}) for mode in ("const1", "const0")]
-    miter = case.miter(mutants.with_mutants(original, faults))
-    assert mutants.compare(miter, [1, 2]) == [prover.PROVED, prover.FAILED]
+    mutated = mutants.with_mutants(original, faults)
+    assert mutants.compare(case, mutated, [1, 2]) == [prover.PROVED, prover.FAILED]

@@ -5,7 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from squash.cli import main
-from squash.signoff import catalogue, regression
+from squash_tb.cases import catalogue
+from squash_tb.signoff import regression
 from support.workers import announced, builds, killed_at_work, machine
 
 

@@ -1,11 +1,12 @@
 import pytest
 
-from squash.synthesis import area, counting, netlist, synthesise
-from squash.synthesis.programs import Usage
+from squash.synthesis import area, synthesise
 from squash_model.devices import FAMILIES
 from squash_model.errors import SquashError
 from squash_model.rtl import Bits
 from squash_tb.dut import Dut
+from squash_tb.synthesis import counting, netlist
+from squash_tb.synthesis.programs import Usage
 
 BLOCKS = """
 module blocks #(parameter WORDS = 1024) (

@@ -19,9 +19,9 @@ from squash_model.images import open_images
 from squash_model.network.evaluate import evaluate
 from squash_model.onnx_import import FloatModel, load_model
 from squash_model.quantise import Quantised, calibration_size, quantise
+from squash_tb.synthesis.programs import run_program
 
 from ..design.compiler import compile_model
-from ..synthesis.programs import run_program
 
 SHIPPED = paths.EXAMPLES / "cifar10.onnx"
 COUNTS = (1_000, 10_000, 50_000)

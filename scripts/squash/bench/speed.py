@@ -17,9 +17,9 @@ from squash_tb.checker import check_equal
 from squash_tb.harness import stream
 from squash_tb.options import Options
 from squash_tb.protocol import exchange
+from squash_tb.synthesis.programs import run_program
 from squash_tb.units import Unit
 
-from ..synthesis.programs import run_program
 from .model import PUBLIC_MODELS
 
 UNIT = Unit("cri_sigmoid", in_width=24, in_frac=20)

@@ -2,8 +2,9 @@
 
 import argparse
 
-from ..signoff import arguments
-from ..signoff.names import pick
+from squash_tb.signoff.names import pick
+
+from .. import arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from squash_tb.cases import catalogue
     from squash_tb.options import Options
+    from squash_tb.signoff import coverage
 
-    from ..signoff import catalogue, coverage
+    from ..outcomes import publish
 
     cases = pick(catalogue.directed(), args.only)
-    return coverage.check(cases, Options(seed=args.seed), args.file, args.cluster).finish(args.out)
+    return publish(coverage.check(cases, Options(seed=args.seed), args.file, args.cluster), args.out)

@@ -2,8 +2,9 @@
 
 import argparse
 
-from ..signoff import arguments
-from ..signoff.names import pick
+from squash_tb.signoff.names import pick
+
+from .. import arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..signoff import formal, proofs
+    from squash_tb.formal import proofs
+    from squash_tb.signoff import formal
 
-    return formal.check(pick(proofs.proofs(), args.only), args.out, args.cluster).finish(args.out)
+    from ..outcomes import publish
+
+    return publish(formal.check(pick(proofs.proofs(), args.only), args.out, args.cluster), args.out)

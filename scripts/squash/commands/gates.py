@@ -2,8 +2,9 @@
 
 import argparse
 
-from ..signoff import arguments
-from ..signoff.names import pick
+from squash_tb.signoff.names import pick
+
+from .. import arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,12 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from squash_tb.cases import catalogue
     from squash_tb.options import SIMULATORS, Options
+    from squash_tb.signoff import gates
 
-    from ..signoff import catalogue, gates
+    from ..outcomes import publish
 
     cases = pick(catalogue.for_gates(), args.only)
     families = [args.family] if args.family else gates.FAMILIES
     simulators = [args.sim] if args.sim else SIMULATORS
     runs = [Options(simulator, args.waves, seed=args.seed, out=args.out) for simulator in simulators]
-    return gates.check(cases, families, runs, args.cluster).finish(args.out)
+    return publish(gates.check(cases, families, runs, args.cluster), args.out)

@@ -2,8 +2,9 @@
 
 import argparse
 
-from ..signoff import arguments
-from ..signoff.names import pick
+from squash_tb.signoff.names import pick
+
+from .. import arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,10 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from squash_tb.cases import catalogue
     from squash_tb.options import Options
+    from squash_tb.signoff import mutation
 
-    from ..signoff import catalogue, mutation
+    from ..outcomes import publish
 
     cases = pick(catalogue.directed(), args.only)
     options = Options(args.sim, waves=False, seed=args.seed)
-    return mutation.check(cases, args.faults, options, args.cluster).finish(args.out)
+    return publish(mutation.check(cases, args.faults, options, args.cluster), args.out)

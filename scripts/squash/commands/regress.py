@@ -5,7 +5,7 @@ from typing import Any
 
 from squash_model.errors import SquashError
 
-from ..signoff import arguments
+from .. import arguments
 
 SOAK_CLOCKS = {"verilator": 10**8, "icarus": 10**5}
 
@@ -31,9 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from squash_tb import tools
+    from squash_tb.signoff import regression
 
+    from .. import measured
+    from ..outcomes import publish
     from ..report import write_report
-    from ..signoff import measured, regression
 
     for option in ("rounds", "jobs"):
         if getattr(args, option) is not None and getattr(args, option) < 1:
@@ -58,4 +60,4 @@ def run(args: argparse.Namespace) -> int:
         )
     write_report(report, page)
     print(f"\nReport: {page}\n")
-    return outcome.finish(args.out)
+    return publish(outcome, args.out)

@@ -4,8 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from .. import image_options
-from ..signoff import arguments
+from .. import arguments, image_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from squash_model import devices
 from squash_model.errors import SquashError
 from squash_model.files import write_whole
 
-from ..signoff import arguments
+from .. import arguments
 
 _DESIGN_ONLY = ("device", "pins", "package", "dsp")
 _LIBRARY_ONLY = ("module", "cluster")
@@ -60,8 +60,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _library(args: argparse.Namespace) -> tuple[dict[str, Any], str]:
-    from ..signoff.measured import library_digest
-    from ..signoff.names import pick_names
+    from squash_tb.signoff.names import pick_names
+
+    from ..measured import library_digest
     from ..synthesis import sweep
 
     modules = pick_names(sweep.modules(), [f"sq_{name.removeprefix('sq_')}" for name in args.module or ()])

@@ -16,9 +16,9 @@ from squash_tb import tools
 from squash_tb.launcher import PROGRAMS
 from squash_tb.options import Options
 
+from .. import measured
 from ..report import Result, write_report
 from ..scores import summary_rows, summary_table
-from ..signoff import measured
 from .datapath import Job, simulate_datapath
 from .units import NAMES, report_sections, simulate_units, unit_table
 

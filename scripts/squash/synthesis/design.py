@@ -7,11 +7,11 @@ from typing import Any
 from squash_model import devices
 from squash_model.errors import SquashError
 from squash_model.files import write_whole
+from squash_tb.synthesis.counting import RESOURCES
+from squash_tb.synthesis.netlist import area
 
 from ..design import Design
 from . import place
-from .counting import RESOURCES
-from .netlist import area
 
 RESULTS = Path("build/synth")
 

@@ -16,12 +16,11 @@ from squash_model.devices import Device
 from squash_model.errors import SquashError
 from squash_tb import tools
 from squash_tb.dut import Dut
-
-from .cache import cached_folder
-from .counting import Area
-from .netlist import Netlist, synth_command, synthesise
-from .programs import run_program
-from .yosys import run_yosys
+from squash_tb.synthesis.cache import cached_folder
+from squash_tb.synthesis.counting import Area
+from squash_tb.synthesis.netlist import Netlist, synth_command, synthesise
+from squash_tb.synthesis.programs import run_program
+from squash_tb.synthesis.yosys import run_yosys
 
 PIN_SAVER = Path(__file__).with_name("sq_pin_saver.v")
 _WRAPPER = "squash_wrapper"

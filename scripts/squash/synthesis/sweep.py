@@ -9,8 +9,8 @@ from typing import Any
 from squash_model import rtl
 from squash_tb.dut import Dut
 from squash_tb.parallel import run_all
+from squash_tb.synthesis.netlist import synthesise
 
-from .netlist import synthesise
 from .place import DoesNotFit, fmax
 
 DEVICES = {"ice40": "hx8k", "ecp5": "lfe5u-25f"}  # where Fmax is measured

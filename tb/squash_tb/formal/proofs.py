@@ -1,22 +1,30 @@
 """What is proved, and at which sizes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from squash_model import rtl, units
 from squash_model.network.stages import Window
 from squash_model.rtl import Bits
+from squash_tb.cases import layer_cases, stream_cases, unit_cases
+from squash_tb.cases.case import StreamCase, seeded
+from squash_tb.cases.layer_cases import grid
 from squash_tb.dut import Dut
 from squash_tb.harness import Bus
 from squash_tb.primitives import with_primitives
 
-from . import layer_cases, stream_cases, unit_cases
-from .case import StreamCase, seeded
-from .formal import Proof
-from .layer_cases import grid
-from .prover import PROPERTIES, REACHABILITY, under_proof
+from .prover import INDUCTION, PROPERTIES, REACHABILITY, under_proof
 
 _FRAMES = 2
 _WIDE_INPUT = 24
+
+
+@dataclass(frozen=True)
+class Proof:
+    name: str
+    top: Dut
+    engine: str = INDUCTION
 
 
 def _table(bus: Bus, codes: np.ndarray, last: np.ndarray) -> Bits:

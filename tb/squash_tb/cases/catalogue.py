@@ -1,7 +1,7 @@
 """Every case by name: the directed ones, and those drawn from a seed."""
 
 from . import layer_cases, network_cases, neuron_cases, stream_cases, unit_cases
-from .case import Case, seeded
+from .case import StreamCase, seeded
 
 KINDS = {
     "unit": unit_cases,
@@ -12,17 +12,17 @@ KINDS = {
 }
 
 
-def directed() -> list[Case]:
+def directed() -> list[StreamCase]:
     """Small designs chosen so that together they elaborate and exercise all of the RTL."""
     return [case for kind in KINDS.values() for case in kind.directed()]
 
 
-def drawn(kind: str, seed: int, number: int) -> Case:
+def drawn(kind: str, seed: int, number: int) -> StreamCase:
     """The `number`th random case of a kind. It does not depend on the others."""
     return KINDS[kind].drawn(seeded(seed, kind, number))
 
 
-def for_gates() -> list[Case]:
+def for_gates() -> list[StreamCase]:
     """Every activation unit, the layers that use DSP blocks, and the small networks."""
     return [
         *unit_cases.each_unit(),

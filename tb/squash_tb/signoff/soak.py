@@ -5,11 +5,10 @@ from math import ceil
 
 import numpy as np
 
+from squash_tb.cases.case import Traffic, seeded
+from squash_tb.cases.network_cases import small_cnn3
 from squash_tb.harness import Stalls
 from squash_tb.launcher import Options, SimulationError
-
-from .case import Traffic, seeded
-from .network_cases import small_cnn3
 
 _DIFFERENT_FRAMES = 20_011  # They repeat, but the stalls never do.
 _STALLS = Stalls(0.6, 0.95, spell=30)  # The sink is slow enough to hold the source back at times.

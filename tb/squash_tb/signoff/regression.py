@@ -13,9 +13,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from squash_model.errors import SquashError
+from squash_tb.cases import catalogue
 from squash_tb.options import Options
 
-from . import catalogue
 from .names import pick_names
 from .outcome import Outcome
 from .soak import soak

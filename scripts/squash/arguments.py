@@ -1,4 +1,4 @@
-"""The options that the sign-off commands share."""
+"""The options that several commands share."""
 
 import argparse
 from pathlib import Path

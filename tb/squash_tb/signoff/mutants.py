@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from squash_tb.cases.case import StreamCase
 from squash_tb.dut import Dut
-
-from ..synthesis.yosys import elaborate, run_yosys
-from . import prover
+from squash_tb.formal import prover
+from squash_tb.synthesis.yosys import elaborate, run_yosys
 
 _CANDIDATES = 1500  # from each design
 _SELECT_BITS = 16
@@ -121,11 +121,14 @@ def with_mutants(original: Original, mutants: Sequence[Mutant]) -> Dut:
     )
 
 
-def compare(miter: Dut, numbers: Sequence[int]) -> list[str]:
-    """For each numbered fault, whether the `golden` and `faulty` copies in `miter` are proved to look alike.
+def compare(case: StreamCase, mutated: Dut, numbers: Sequence[int]) -> list[str]:
+    """For each numbered fault, whether copies of `mutated` with and without it are proved to look alike.
 
     Both start from zero in every register. Resets at any later time cover the other reachable states.
     """
+    miter = prover.under_proof(
+        mutated, "sq_prove_same", {"IN_W": case.source.width, "OUT_W": case.sink.width}
+    )
     with tempfile.TemporaryDirectory(prefix="squash-") as name:
         folder = Path(name)
         script = [*elaborate(miter, folder, "-formal"), "proc", "flatten", "hierarchy -purge_lib -auto-top"]

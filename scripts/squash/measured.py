@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from squash_model import rtl
 
 if TYPE_CHECKING:
-    from ..design import Design
-    from ..report.result import Table
+    from .design import Design
+    from .report.result import Table
 
 BUILD = Path("build")
 

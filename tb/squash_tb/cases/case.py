@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
@@ -13,29 +12,8 @@ from squash_tb.dut import Dut
 from squash_tb.harness import NO_STALLS, STALL_PATTERNS, Bus, Result, Stalls, stream
 from squash_tb.launcher import Options, SimulationError
 
-from .prover import under_proof
-
 RESET, MALFORMED = "reset", "malformed"
 _BACKED_UP = Stalls(0.3, 0.5, spell=8)  # The sink is the slower, so a reset finds the module full.
-
-
-class Case(Protocol):
-    """A design, and the ways to drive it."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def dut(self) -> Dut: ...
-
-    @property
-    def drives(self) -> tuple[str, ...]: ...
-
-    def play(self, drive: str, options: Options, stand_in: Dut | None = None) -> int:
-        """Check the design, or a netlist that stands in for it, against its model. Returns the clocks run."""
-
-    def miter(self, mutated: Dut) -> Dut:
-        """A formal top that compares two copies of `mutated`, in the scopes `golden` and `faulty`."""
 
 
 def seeded(*keys: int | str) -> np.random.Generator:
@@ -81,6 +59,7 @@ class StreamCase:
         return (RESET, *STALL_PATTERNS, *[MALFORMED] * self.dut.has_port("frame_error"))
 
     def play(self, drive: str, options: Options, stand_in: Dut | None = None) -> int:
+        """Check the design, or a netlist that stands in for it, against its model. Returns the clocks run."""
         rng = seeded(options.seed, drive)
         options = replace(options, label=f"{self.name}-{drive}")
         codes = self.draw(rng, self.frames)
@@ -97,9 +76,6 @@ class StreamCase:
             early = f"it refused a beat while holding {result.fewest_held} of {self.capacity}"
             raise SimulationError(options.explain(f"{options.label}: {early}"))
         return result.clocks
-
-    def miter(self, mutated: Dut) -> Dut:
-        return under_proof(mutated, "sq_prove_same", {"IN_W": self.source.width, "OUT_W": self.sink.width})
 
     def whole(self, codes: np.ndarray) -> Traffic:
         """Frames of the right length."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from squash_model.errors import SquashError
+from squash_tb.cases.case import StreamCase, seeded
+from squash_tb.formal import prover
 from squash_tb.launcher import Dut, Options, SimulationError
 from squash_tb.parallel import run_all
 
-from . import prover
-from .case import Case, seeded
 from .mutants import Mutant, Original, compare, list_mutants, with_mutants
 from .outcome import Outcome
 
@@ -25,16 +25,18 @@ FATES = CAUGHT, HARMLESS, SURVIVED, UNDECIDED = "caught", "proved harmless", "su
 class _Batch:
     """The faults that are tried in one case's design."""
 
-    case: Case
+    case: StreamCase
     original: Original
     mutants: list[Mutant]
 
 
-def _list(seed: int, case: Case) -> Original:
+def _list(seed: int, case: StreamCase) -> Original:
     return list_mutants(case.dut, seed)
 
 
-def _choose(cases: Sequence[Case], originals: Sequence[Original], count: int, seed: int) -> list[_Batch]:
+def _choose(
+    cases: Sequence[StreamCase], originals: Sequence[Original], count: int, seed: int
+) -> list[_Batch]:
     """Spread `count` faults evenly over the source lines that hold logic.
 
     Each line's faults go into the smallest designs that have the line, where proofs are within reach.
@@ -56,7 +58,7 @@ def _choose(cases: Sequence[Case], originals: Sequence[Original], count: int, se
 
 
 def _caught(
-    options: Options, case: Case, mutated: Dut, numbers: Iterable[int], drives: Sequence[str]
+    options: Options, case: StreamCase, mutated: Dut, numbers: Iterable[int], drives: Sequence[str]
 ) -> set[int]:
     """Which of these faults in `mutated` fail one of the drives."""
 
@@ -84,7 +86,7 @@ def _try(options: Options, batch: _Batch) -> list[str]:
     numbers = range(1, len(batch.mutants) + 1)
     caught = _caught(options, case, mutated, numbers, case.drives[:1])
     left = [number for number in numbers if number not in caught]
-    proofs = dict(zip(left, compare(case.miter(mutated), left), strict=True)) if left else {}
+    proofs = dict(zip(left, compare(case, mutated, left), strict=True)) if left else {}
     unproved = [number for number in left if proofs[number] != prover.PROVED]
     caught |= _caught(options, case, mutated, unproved, case.drives[1:])
     fates = {prover.PROVED: HARMLESS, prover.FAILED: SURVIVED, prover.UNDECIDED: UNDECIDED}
@@ -92,7 +94,7 @@ def _try(options: Options, batch: _Batch) -> list[str]:
 
 
 def _elsewhere(
-    cases: Sequence[Case], originals: Sequence[Original], host: Case, mutant: Mutant
+    cases: Sequence[StreamCase], originals: Sequence[Original], host: StreamCase, mutant: Mutant
 ) -> list[_Batch]:
     """The same fault in the smallest other designs that can have it."""
     by_size = sorted(zip(cases, originals, strict=True), key=lambda pair: pair[1].cells)
@@ -107,7 +109,7 @@ def _caught_in_any(options: Options, batches: Sequence[_Batch]) -> bool:
     )
 
 
-def check(cases: Sequence[Case], count: int, options: Options, cluster: str | None = None) -> Outcome:
+def check(cases: Sequence[StreamCase], count: int, options: Options, cluster: str | None = None) -> Outcome:
     """A fault that is neither caught nor proved harmless counts against the score."""
     if count < 1:
         raise SquashError(f"the number of faults must be at least 1, not {count}")

@@ -6,20 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from squash_model.files import write_whole
-from squash_tb.dut import Dut
+from squash_tb.formal import prover
+from squash_tb.formal.proofs import Proof
 from squash_tb.parallel import run_all
 
-from . import prover
 from .outcome import Outcome
 
 _LIMIT_SECONDS = 600
-
-
-@dataclass(frozen=True)
-class Proof:
-    name: str
-    top: Dut
-    engine: str = prover.INDUCTION
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from squash_tb.cases.case import RESET, StreamCase
 from squash_tb.dut import Dut
 from squash_tb.launcher import Options, SimulationError
 from squash_tb.parallel import run_all
 from squash_tb.primitives import with_primitives
+from squash_tb.synthesis.cache import cached_folder
+from squash_tb.synthesis.netlist import synthesise
+from squash_tb.synthesis.yosys import run_yosys
 
-from ..synthesis import synthesise
-from ..synthesis.cache import cached_folder
-from ..synthesis.yosys import run_yosys
-from .case import RESET, Case
 from .outcome import Outcome
 
 FAMILIES = ("ice40", "xc7")
@@ -34,7 +34,7 @@ def gate_level(dut: Dut, family: str) -> Dut:
     return with_primitives(Dut(dut.module, sources=(), texts={"netlist.v": verilog}), family)
 
 
-def _run(job: tuple[Case, str, Sequence[Options]]) -> tuple[dict[str, object], list[str]]:
+def _run(job: tuple[StreamCase, str, Sequence[Options]]) -> tuple[dict[str, object], list[str]]:
     case, family, runs = job
     netlist = gate_level(case.dut, family)
     row: dict[str, object] = {"case": case.name, "family": family}
@@ -52,7 +52,7 @@ def _run(job: tuple[Case, str, Sequence[Options]]) -> tuple[dict[str, object], l
 
 
 def check(
-    cases: Sequence[Case], families: Sequence[str], runs: Sequence[Options], cluster: str | None = None
+    cases: Sequence[StreamCase], families: Sequence[str], runs: Sequence[Options], cluster: str | None = None
 ) -> Outcome:
     """Play each case through its netlist for each family, once with each of `runs`."""
     jobs = [(case, family, runs) for case in cases for family in families]

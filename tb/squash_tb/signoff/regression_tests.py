@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 import pytest
 
-from squash.signoff.regression import Settings
 from squash_model.errors import SquashError
+
+from .regression import Settings
 
 
 def test_case(settings: Settings, name: str, record_property: Callable[[str, object], None]) -> None:

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from squash_model.rtl import Parameters
 from squash_tb import tools
-from squash_tb.dut import VERILOG, Dut
+from squash_tb.dut import Dut
+from squash_tb.synthesis.programs import run_program
+from squash_tb.synthesis.yosys import elaborate, run_yosys
 
-from ..synthesis.programs import run_program
-from ..synthesis.yosys import elaborate, run_yosys
-
-PROPERTIES = VERILOG.with_name("formal")
+PROPERTIES = Path(__file__).parent
 _COVER_CLOCKS = 80
 
 # A short search finds most faults soonest, and concludes where merging equal signals leaves no logic.

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 
 from squash_model import rtl
+from squash_tb.cases.case import StreamCase
 from squash_tb.launcher import Options
 from squash_tb.parallel import run_all
 
-from .case import Case
 from .names import pick_names
 from .outcome import Outcome
 
@@ -71,7 +71,7 @@ def read_counts(file: Path) -> Counter[tuple[Point, str]]:
     return counts
 
 
-def _measure(options: Options, case: Case) -> Counter[tuple[Point, str]]:
+def _measure(options: Options, case: StreamCase) -> Counter[tuple[Point, str]]:
     counts: Counter[tuple[Point, str]] = Counter()
     with tempfile.TemporaryDirectory(prefix="squash-") as folder:
         replay = f"squash regress --seed {options.seed} --only directed-{case.name} --waves"
@@ -84,7 +84,10 @@ def _measure(options: Options, case: Case) -> Counter[tuple[Point, str]]:
 
 
 def check(
-    cases: Sequence[Case], options: Options, files: Sequence[str] | None = None, cluster: str | None = None
+    cases: Sequence[StreamCase],
+    options: Options,
+    files: Sequence[str] | None = None,
+    cluster: str | None = None,
 ) -> Outcome:
     """Hold `files`, by default all of the library's, to the marks. A bit must both rise and fall."""
     counts: Counter[tuple[Point, str]] = Counter()

@@ -1,0 +1,1 @@
+"""Runs Yosys: from a Dut to a netlist of one family's cells, and its area."""
