@@ -21,3 +21,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def discard(*results: Path) -> None:
+    """Remove an earlier run's results. A command does so first, so that no old pass outlives its failure."""
+    for result in results:
+        result.unlink(missing_ok=True)
