@@ -45,6 +45,10 @@ class Unit:
     def input(self) -> Format:
         return Format(self.in_width, signed=True)
 
+    @property
+    def output(self) -> Format:
+        return units.describe(self.function).output_format(self.in_width, self.in_frac, self.out_frac)
+
     def bare(self) -> Dut:
         """The unit's own module, with ports clk, ce, x and y."""
         return Dut(f"sq_{self.function}", self.parameters)
@@ -56,7 +60,7 @@ class Unit:
                 "sq_activation_axis", {"FUNCTION": self.function, **self.parameters, "LANES": lanes}, sources
             ),
             Bus(self.input, lanes, 2.0**-self.in_frac),
-            Bus(units.output_format(self.function, self.out_frac), lanes, 2.0**-self.out_frac),
+            Bus(self.output, lanes, 2.0**-self.out_frac),
         )
 
     def every_code(self) -> np.ndarray:

@@ -12,14 +12,15 @@ from squash_tb.lint import lint
 from squash_tb.options import Options
 from squash_tb.units import Unit
 
-COMMON = [("IN_W", 1), ("IN_W", 65), ("IN_FRAC", -1), ("IN_FRAC", 65), ("OUT_FRAC", 0), ("OUT_FRAC", 31)]
+COMMON = [("IN_W", 1), ("IN_W", 65), ("IN_FRAC", -1), ("IN_FRAC", 65), ("OUT_FRAC", 0)]
 NEURON = [("INPUTS", 0), ("IN_W", 17), ("IN_FRAC", 8), ("WEIGHT_W", 33), ("WEIGHT_FRAC", 23)]
 NEURON += [("OUT_FRAC", 2), ("RATE_SHIFT", -1), ("UNITS", "exact")]
 
 
 def illegal(function):
     promise = units.FUNCTIONS[function]
-    return COMMON + [("Q", 0), ("Q", 5)] * promise.has_q + [("OUT_FRAC", 17)] * promise.precise
+    levels = [("Q", 0), ("Q", 5)] if promise.has_q else []
+    return [*COMMON, *levels, ("OUT_FRAC", promise.max_out_frac + 1)]
 
 
 def assert_refused(module, name, value, by_yosys=True):

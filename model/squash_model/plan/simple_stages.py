@@ -9,6 +9,7 @@ import numpy as np
 from ..fixed import Format
 from ..network.stages import Activation, Map, Pad, Pool, Requantise, Stage
 from ..rtl import Bits, Parameters, pad_parameters, window_parameters
+from ..units import describe
 from .block import Block
 from .cost import Cost, Fabric, bits_for
 from .pace import Steps
@@ -212,11 +213,5 @@ class ActivationBlock(StageBlock[Activation]):
         return {"FUNCTION": stage.function, **formats, "Q": stage.q, "PIPELINE": 1, "LANES": self.lanes}
 
     def cost(self, fabric: Fabric) -> Cost:
-        function, bits = self.stage.function, self.stage.out_frac
-        if function in ("relu", "shift_tanh"):
-            luts = 4.0 * bits + 6
-        elif function.startswith("cri"):
-            luts = (self.stage.q + 2) * (2.0 * bits + 6)
-        else:
-            luts = 13 * 1.27**bits
+        luts = describe(self.stage.function).luts(self.stage.out_frac, self.stage.q)
         return self.lanes * Cost(luts, luts) + Cost(4, 6)

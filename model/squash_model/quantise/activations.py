@@ -10,19 +10,18 @@ from ..errors import SquashError
 from ..onnx_import.ops import Function, Op
 from .meaning import Meaning, grid_ahead, is_whole, power_of_two
 
-UNITS = {"tanh": ("tanh", "cri_tanh", "shift_tanh"), "sigmoid": ("sigmoid", "cri_sigmoid")}
+OFFERED = [name for name, unit in units.FUNCTIONS.items() if unit.flat]
 
 
 def choose_units(ops: Sequence[Op], activation: str | None) -> dict[str, str]:
     """The unit for each of the model's functions: the precise one, unless the user names another."""
-    chosen = {"tanh": "tanh", "sigmoid": "sigmoid", "shift_tanh": "shift_tanh"}
+    chosen = {name: name for name in OFFERED}
     present = {op.function for op in ops if isinstance(op, Function)}
     for name in activation.split(",") if activation else []:
         unit = name.strip().removeprefix("sq_")
-        function = next((function for function, choices in UNITS.items() if unit in choices), None)
-        if not function:
-            choices = ", ".join(choice for each in UNITS.values() for choice in each)
-            raise SquashError(f"activation must be one of {choices}, not {name!r}")
+        if unit not in OFFERED:
+            raise SquashError(f"activation must be one of {', '.join(OFFERED)}, not {name!r}")
+        function = units.describe(unit).stands_for
         if not present & {function, unit}:
             raise SquashError(
                 f"the unit {unit} stands for {function.title()}, but the model has no such node"
@@ -42,21 +41,18 @@ def stored_out_frac(unit: str, channels: int, later: Sequence[Op]) -> int | None
         top = np.rint(np.minimum(meaning.value(np.ones(channels)), codes.high) - meaning.offset)
         if (top < 2**exponent).all():  # the model stops short of 1, as the unit does
             return exponent
-    finer = 8 if unit == "shift_tanh" else 4  # so that rounding twice seldom differs from rounding once
+    finer = units.describe(unit).guard_bits
     return int(np.clip(np.ceil(np.log2(np.abs(meaning.scale).max() or 1)) + finer, finer, 16))
 
 
 def input_frac(unit: str, out_frac: int) -> int:
     """Enough fraction bits that rounding the input moves the output by a quarter of a step at most."""
-    return out_frac + 1 if unit.endswith("tanh") else max(0, out_frac - 1)
+    return max(0, out_frac + 1 + math.ceil(math.log2(units.describe(unit).steepest)))
 
 
 def input_limits(unit: str, in_frac: int, out_frac: int) -> tuple[int, int]:
     """Input codes beyond which the output no longer changes by half a step."""
-    if unit == "shift_tanh":
-        flat = 1.5
-    else:
-        flat = math.log(2) * ((out_frac + 2) / 2 if unit.endswith("tanh") else out_frac + 1)
-        flat = max(flat, 4 if unit == "cri_sigmoid" else 2)
-    size = 1 << (in_frac + math.ceil(math.log2(flat)))
+    flat = units.describe(unit).flat
+    assert flat, "the quantiser offers only units that flatten out"
+    size = 1 << (in_frac + math.ceil(math.log2(flat(out_frac))))
     return -size, size - 1

@@ -1,52 +1,61 @@
 """The activation units by name: their bit-exact twins, their float models and their legal formats."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import SquashError
 from ..fixed import Format
-from . import clipped, cri, paper, precise, truth
+from . import clipped, cri, paper, precise
+from .record import Function, Sizes
 
-
-@dataclass(frozen=True)
-class Function:
-    """What a unit computes, and what it promises."""
-
-    twin: Callable[..., np.ndarray]
-    algorithm: Callable[..., np.ndarray]  # the float function that the hardware follows
-    exact: Callable[[np.ndarray], np.ndarray]  # the function that the algorithm stands for
-    steps: int  # the most output steps between the hardware and the algorithm
-    monotonic: bool = True
-    signed: bool = False
-    has_q: bool = False
-    precise: bool = False  # Its twin also takes the input's width, which picks the method.
-
-    @property
-    def max_out_frac(self) -> int:
-        return 16 if self.precise else 30
-
+_SIGMOID = Function(
+    "sigmoid",
+    precise.sigmoid,
+    precise.luts,
+    precise=True,
+    flat=lambda out_frac: max(math.log(2) * (out_frac + 1), 2),
+    steepest=1 / 4,
+)
+_TANH = replace(
+    _SIGMOID,
+    stands_for="tanh",
+    twin=precise.tanh,
+    signed=True,
+    flat=lambda out_frac: max(math.log(2) * (out_frac + 2) / 2, 2),
+    steepest=1,
+)
+_CRI = Function("sigmoid", cri.sigmoid, cri.luts, paper.cri_sigmoid, steps=2, has_q=True)
 
 FUNCTIONS = {
-    "cri_sigmoid": Function(cri.sigmoid, paper.cri_sigmoid, truth.sigmoid, 2, has_q=True),
-    "cri_derivative": Function(
-        cri.derivative, paper.cri_derivative, truth.sigmoid_derivative, 2, monotonic=False, has_q=True
-    ),
-    "cri_tanh": Function(cri.tanh, paper.cri_tanh, np.tanh, 2, signed=True, has_q=True),
-    "shift_tanh": Function(clipped.shift_tanh, paper.shift_tanh, np.tanh, 1, signed=True),
-    "sigmoid": Function(precise.sigmoid, truth.sigmoid, truth.sigmoid, 1, precise=True),
-    "sigmoid_derivative": Function(
-        precise.derivative,
-        truth.sigmoid_derivative,
-        truth.sigmoid_derivative,
-        1,
+    "cri_sigmoid": replace(_CRI, flat=lambda out_frac: max(math.log(2) * (out_frac + 1), 4), steepest=1 / 4),
+    "cri_derivative": replace(
+        _CRI,
+        stands_for="sigmoid_derivative",
+        twin=cri.derivative,
+        algorithm=paper.cri_derivative,
         monotonic=False,
-        precise=True,
     ),
-    "tanh": Function(precise.tanh, np.tanh, np.tanh, 1, signed=True, precise=True),
-    "relu": Function(clipped.relu, truth.relu, truth.relu, 1),
+    "cri_tanh": replace(
+        _CRI, stands_for="tanh", twin=cri.tanh, algorithm=paper.cri_tanh, signed=True, flat=_TANH.flat
+    ),
+    "shift_tanh": Function(
+        "tanh",
+        clipped.shift_tanh,
+        clipped.luts,
+        lambda x, q: paper.shift_tanh(x),
+        signed=True,
+        flat=lambda out_frac: 1.5,
+        guard_bits=8,
+    ),
+    "sigmoid": _SIGMOID,
+    "sigmoid_derivative": Function(
+        "sigmoid_derivative", precise.derivative, precise.luts, monotonic=False, precise=True
+    ),
+    "tanh": _TANH,
+    "relu": Function("relu", clipped.relu, clipped.luts),
 }
 
 
@@ -64,14 +73,11 @@ def check_format(function: str, in_width: int, in_frac: int, out_frac: int, q: i
         ("IN_FRAC", in_frac, 0, 64),
         ("OUT_FRAC", out_frac, 1, unit.max_out_frac),
     ]
-    for name, value, low, high in limits + [("Q", q, 1, 4)] * unit.has_q:
+    if unit.has_q:
+        limits.append(("Q", q, 1, 4))
+    for name, value, low, high in limits:
         if not low <= value <= high:
             raise SquashError(f"sq_{function}: {name} must be {low} to {high}, not {value}")
-
-
-def output_format(function: str, out_frac: int) -> Format:
-    signed = describe(function).signed
-    return Format(out_frac + signed, signed)
 
 
 def twin(
@@ -85,15 +91,13 @@ def twin(
     if codes.size and not source.min <= int(codes.min()) <= int(codes.max()) <= source.max:
         raise SquashError(f"sq_{function}: {in_width}-bit input codes run from {source.min} to {source.max}")
     flat = codes.astype(np.int64).ravel()
-    return unit.twin(flat, *[in_width] * unit.precise, in_frac, out_frac, *[q] * unit.has_q).reshape(
-        codes.shape
-    )
+    return unit.twin(flat, Sizes(in_width, in_frac, out_frac, q)).reshape(codes.shape)
 
 
 def algorithm(function: str, x: ArrayLike, q: int = 4) -> np.ndarray:
     """The unit's own method in floating point, such as the CRI loop."""
-    unit = describe(function)
-    return unit.algorithm(np.asarray(x, np.float64), *[q] * unit.has_q)
+    method = describe(function).algorithm
+    return method(np.asarray(x, np.float64), q) if method else exact(function, x)
 
 
 def exact(function: str, x: ArrayLike) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 
 from . import paper
 from .align import align, fold
+from .record import Sizes
 
 
 def _fixed(constant: float, frac: int) -> int:
@@ -19,7 +20,8 @@ def _passes(gap: np.ndarray, above: np.ndarray, live: np.ndarray, depths: list) 
     return total >> len(depths)
 
 
-def sigmoid(codes: np.ndarray, in_frac: int, out_frac: int, q: int) -> np.ndarray:
+def sigmoid(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
+    _, in_frac, out_frac, q = sizes
     frac = max(out_frac + 1, 6)
     quarter_x, beyond = align(codes, in_frac, frac, frac - 2)
     excess = fold(quarter_x) - (1 << (frac - 1))
@@ -28,11 +30,12 @@ def sigmoid(codes: np.ndarray, in_frac: int, out_frac: int, q: int) -> np.ndarra
     return np.where(codes < 0, g, (1 << frac) - 1 - g) >> (frac - out_frac)
 
 
-def tanh(codes: np.ndarray, in_frac: int, out_frac: int, q: int) -> np.ndarray:
-    return sigmoid(codes, in_frac - 1, out_frac + 1, q) - (1 << out_frac)
+def tanh(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
+    return sigmoid(codes, sizes.as_sigmoid()) - (1 << sizes.out_frac)
 
 
-def derivative(codes: np.ndarray, in_frac: int, out_frac: int, q: int) -> np.ndarray:
+def derivative(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
+    _, in_frac, out_frac, q = sizes
     frac = max(out_frac + 2, 8)
     eighth_x, beyond = align(codes, in_frac, frac, frac - 3)
     magnitude = fold(eighth_x)
@@ -47,3 +50,7 @@ def derivative(codes: np.ndarray, in_frac: int, out_frac: int, q: int) -> np.nda
     total = _passes(fold(excess), (excess < 0) != peak, ~beyond, depths)
     dropped = frac - out_frac
     return (np.where(peak, (1 << (frac - 2)) - 1 - total, total) + (1 << (dropped - 1))) >> dropped
+
+
+def luts(out_frac: int, q: int) -> float:
+    return (q + 2) * (2.0 * out_frac + 6)

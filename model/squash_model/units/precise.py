@@ -6,19 +6,24 @@ import numpy as np
 
 from .align import align, fold
 from .pieces import Curve, Table, shipped
+from .record import Sizes
 
 
-def sigmoid(codes: np.ndarray, in_width: int, in_frac: int, out_frac: int) -> np.ndarray:
-    tail = _tail(Curve(False, out_frac), codes, in_width, in_frac)
-    return np.where(codes < 0, tail, (1 << out_frac) - np.maximum(tail, 1))
+def sigmoid(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
+    tail = _tail(Curve(False, sizes.out_frac), codes, sizes.in_width, sizes.in_frac)
+    return np.where(codes < 0, tail, (1 << sizes.out_frac) - np.maximum(tail, 1))
 
 
-def tanh(codes: np.ndarray, in_width: int, in_frac: int, out_frac: int) -> np.ndarray:
-    return sigmoid(codes, in_width, in_frac - 1, out_frac + 1) - (1 << out_frac)
+def tanh(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
+    return sigmoid(codes, sizes.as_sigmoid()) - (1 << sizes.out_frac)
 
 
-def derivative(codes: np.ndarray, in_width: int, in_frac: int, out_frac: int) -> np.ndarray:
-    return _tail(Curve(True, out_frac), codes, in_width, in_frac)
+def derivative(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
+    return _tail(Curve(True, sizes.out_frac), codes, sizes.in_width, sizes.in_frac)
+
+
+def luts(out_frac: int, q: int) -> float:
+    return 13 * 1.27**out_frac
 
 
 def _tail(curve: Curve, codes: np.ndarray, in_width: int, in_frac: int) -> np.ndarray:

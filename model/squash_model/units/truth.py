@@ -1,5 +1,7 @@
 """The true functions in floating point, accurate at any input."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 
@@ -15,3 +17,11 @@ def sigmoid_derivative(x: np.ndarray) -> np.ndarray:
 
 def relu(x: np.ndarray) -> np.ndarray:
     return np.maximum(x, 0)
+
+
+FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "sigmoid": sigmoid,
+    "sigmoid_derivative": sigmoid_derivative,
+    "tanh": np.tanh,
+    "relu": relu,
+}

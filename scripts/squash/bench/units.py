@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from squash_model.devices import FAMILIES
 from squash_model.errors import SquashError
-from squash_model.units import paper
+from squash_model.units import describe, paper
 from squash_model.units.pieces import Curve
 from squash_tb.options import Options
 from squash_tb.parallel import run_all
@@ -109,7 +109,7 @@ def _measure(errors: dict[Unit, float], entry: _Entry) -> Row:
     if entry.faithful and error > 2.0**-unit.out_frac:
         raise SquashError(f"{entry.design} is more than a step out for {unit}: {error:.3e}")
     row: Row = {
-        "function": unit.function.removeprefix("cri_"),
+        "function": describe(unit.function).stands_for,
         "in": f"Q{unit.in_width - 1 - unit.in_frac}.{unit.in_frac}",
         "out": unit.out_frac,
         "design": entry.design,

@@ -11,7 +11,7 @@ from squash_model import paths, units
 from squash_model.files import write_whole
 from squash_tb.units import Sweep
 
-TITLES = {
+_TITLES = {
     "cri_sigmoid": "CRI sigmoid (the paper's figure 2)",
     "cri_derivative": "CRI derivative (the paper's figure 4)",
     "cri_tanh": "CRI tanh",
@@ -25,13 +25,15 @@ _COLUMNS = 512  # Each shows the range of the samples that fall in it.
 def draw_curves(sweeps: Sequence[Sweep], out: Path) -> dict[str, Path]:
     """Write the pictures into `out`, and return each function's."""
     files: dict[str, Path] = {}
-    for name, title in TITLES.items():
+    for name in dict.fromkeys(_picture(s.unit.function) for s in sweeps):
         panels = [s for s in sweeps if _picture(s.unit.function) == name]
-        if panels:
-            out.mkdir(parents=True, exist_ok=True)
-            write_whole(out / f"{name}.png", _cached(title, panels))
-            files |= {panel.unit.function: out / f"{name}.png" for panel in panels}
+        write_whole(out / f"{name}.png", _cached(title(name), panels))
+        files |= {panel.unit.function: out / f"{name}.png" for panel in panels}
     return files
+
+
+def title(picture: str) -> str:
+    return _TITLES.get(picture, f"sq_{picture}")
 
 
 def _picture(function: str) -> str:

@@ -16,7 +16,7 @@ from squash_tb.neuron import teach
 from squash_tb.units import Sweep, Unit, sweep, sweep_iterative, sweep_together
 
 from ..report.result import Picture, Table
-from .curves import TITLES, draw_curves
+from .curves import draw_curves, title
 
 Row = dict[str, Any]
 
@@ -33,11 +33,13 @@ def simulate_units(names: list[str] | None, options: Options, out: Path) -> list
         raise SquashError(f"unknown unit {unknown[0]!r}: choose from {', '.join(NAMES)}")
     found: list[tuple[str, Sweep]] = []
     lessons: list[Row] = []
-    if names is None and not options.waves:
+    if names is None and options.waves:  # Each unit gets its own wave file.
+        names = _DEFAULT_NAMES
+    if names is None:
         bank = [unit for name in _DEFAULT_NAMES for unit in _units(name, options)]
         sweeps = sweep_together(bank, _for("activation_axis", options), stalls=RANDOM_STALLS)
         found = [(result.unit.function, result) for result in sweeps]
-    for name in names or _DEFAULT_NAMES * options.waves:
+    for name in names or []:
         if name == "neuron":
             lessons = [_neuron_row(units, _for(name, options)) for units in ("precise", "cri")]
         else:
@@ -61,9 +63,8 @@ def _units(function: str, options: Options) -> list[Unit]:
 def _sweeps(name: str, options: Options) -> list[Sweep]:
     if name == "cri_iterative":
         units = _units("cri_sigmoid", options) + _units("cri_derivative", options)
-        return sweep_iterative([(unit, unit.every_code()) for unit in units], options, stalls=RANDOM_STALLS)[
-            0
-        ]
+        samples = [(unit, unit.every_code()) for unit in units]
+        return sweep_iterative(samples, options, stalls=RANDOM_STALLS)[0]
     units = _units("sigmoid" if name == "activation_axis" else name, options)
     labels = [f"{name}-q{unit.q}" if unit.q < 4 else name for unit in units]
     return [
@@ -118,7 +119,7 @@ def _tables(rows: list[Row]) -> list[Table]:
 
     sweeps = [
         {
-            "unit": row["unit"] + f" ({row['function']})" * (row["unit"] != row["function"]),
+            "unit": row["unit"] if row["unit"] == row["function"] else f"{row['unit']} ({row['function']})",
             "Q": row["q"] or "",
             "in, out": f"Q{row['in_width'] - 1 - row['in_frac']}.{row['in_frac']}, {row['out_frac']}",
             "mismatches": f"{row['mismatches']} of {row['samples']}",
@@ -155,5 +156,5 @@ def unit_table(rows: list[Row]) -> str:
 def report_sections(rows: list[Row], out: Path) -> dict[str, Any]:
     """The "curves" and "tables" of the HTML report."""
     names = dict.fromkeys(row["picture"] for row in rows if "picture" in row)
-    curves: list[Picture] = [{"title": TITLES[Path(name).stem], "file": out / name} for name in names]
+    curves: list[Picture] = [{"title": title(Path(name).stem), "file": out / name} for name in names]
     return {"curves": curves, "tables": _tables(rows)}

@@ -21,12 +21,13 @@ def unit_case(
 ) -> StreamCase:
     parameters = {"IN_W": in_width, "IN_FRAC": in_frac, "OUT_FRAC": out_frac, "Q": q, "PIPELINE": pipeline}
     codes = Format(in_width, signed=True)
-    level = f"-q{q}" * units.FUNCTIONS[function].has_q
+    unit = units.describe(function)
+    level = f"-q{q}" if unit.has_q else ""
     return StreamCase(
         f"{function}-{in_width}.{in_frac}-{out_frac}{level}-p{pipeline}x{lanes}",
         Dut("sq_activation_axis", {"FUNCTION": function, **parameters, "LANES": lanes}),
         Bus(codes, lanes, 2.0**-in_frac),
-        Bus(units.output_format(function, out_frac), lanes, 2.0**-out_frac),
+        Bus(unit.output_format(in_width, in_frac, out_frac), lanes, 2.0**-out_frac),
         partial(_draw, codes, lanes),
         partial(units.twin, function, in_width=in_width, in_frac=in_frac, out_frac=out_frac, q=q),
         frames=max(min(2**in_width, _MOST_SAMPLES), 256) // _FRAME_BEATS,
@@ -107,6 +108,6 @@ def drawn(rng: np.random.Generator) -> StreamCase:
     in_frac = int(np.clip(in_width - rng.integers(-2, 9), 0, None))
     out_frac = int(rng.integers(1, min(units.FUNCTIONS[function].max_out_frac, 20) + 1))
     q, pipeline, lanes = (int(n) for n in rng.integers([1, 0, 1], [5, 2, 4]))
-    if function.startswith("cri") and rng.random() < 0.3:
+    if units.describe(function).has_q and rng.random() < 0.3:
         return iterative_case(in_width, in_frac, out_frac, function == "cri_derivative", pipeline)
     return unit_case(function, in_width, in_frac, out_frac, q, pipeline, lanes)
