@@ -16,13 +16,17 @@ export SQUASH_JOBS := $(JOBS)
 endif
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: sim setup waves test lint regress synth bench formal coverage mutate gates clean
+.PHONY: sim setup lock waves test lint regress synth bench formal coverage mutate gates clean
 
 sim: setup
 	@$(SQUASH) sim $(SIM_OPTIONS) $(WAVES_OPTION) $(ARGS)
 
 setup:
 	@$(PYTHON) scripts/bootstrap.py
+
+lock: setup
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements/lock.txt $(ARGS)
 
 waves: setup
 	@$(SQUASH) waves $(SIM_OPTIONS) $(ARGS)

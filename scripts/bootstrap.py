@@ -16,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BOOTSTRAP, EDA, VENV = ROOT / ".bootstrap", ROOT / ".eda", ROOT / ".venv"
+LOCK = ROOT / "requirements" / "lock.txt"
 PACKAGES = [str(ROOT / "model"), str(ROOT / "tb")]
 PIP_INSTALL = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 
@@ -34,14 +35,14 @@ def install_tools() -> None:
     elif not importlib.util.find_spec("pip"):
         sys.exit("error: this Python has neither venv nor pip; on Debian or Ubuntu, install python3-venv")
     shutil.rmtree(BOOTSTRAP / "lib", ignore_errors=True)
-    run(python, *PIP_INSTALL, "--target", BOOTSTRAP / "lib", "-r", "requirements/tools.txt")
+    run(python, *PIP_INSTALL, "--target", BOOTSTRAP / "lib", "-c", LOCK, "py-rattler")
     path = os.pathsep.join([str(BOOTSTRAP / "lib"), *PACKAGES])
     run(python, "-m", "squash_tb.provision", EDA, PYTHONPATH=path)
 
 
 def install_squash(python: Path) -> None:
     place = f"{ROOT} {python}\n"
-    pins = [ROOT / "pyproject.toml", ROOT / "requirements.txt", *sorted(ROOT.glob("requirements/*.txt"))]
+    pins = [ROOT / "pyproject.toml", ROOT / "requirements.txt", LOCK]
     wanted = place + hashlib.sha256(b"".join(file.read_bytes() for file in pins)).hexdigest()
     stamp = VENV / "squash.stamp"
     found = stamp.read_text() if stamp.is_file() else ""

@@ -4,6 +4,7 @@ import importlib
 import importlib.metadata
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
+from packaging.requirements import Requirement
 
 from squash_model import paths
 from squash_model.cores import jobs as jobs
@@ -78,21 +80,23 @@ def environment(*names: str) -> dict[str, str]:
 
 
 def require_extra(extra: str) -> None:
-    """Install the packages of one of squash's optional extras, unless they are there already."""
-    pins = [
-        line.split(";")[0].strip()
-        for line in importlib.metadata.requires(DISTRIBUTION) or []
-        if re.search(rf"extra == ['\"]{re.escape(extra)}['\"]", line)
-    ]
-    if all(_present(pin) for pin in pins):
+    """Make sure of an optional extra. Only the checkout's .venv is installed into; others are the user's."""
+    declared = map(Requirement, importlib.metadata.requires(DISTRIBUTION) or [])
+    needed = [each for each in declared if each.marker and each.marker.evaluate({"extra": extra})]
+    missing = [f"{each.name}{each.specifier}" for each in needed if not _present(each)]
+    if not missing:
         return
+    install = [sys.executable, "-m", "pip", "install", *missing]
+    if paths.CHECKOUT is None or Path(sys.prefix).resolve() != paths.CHECKOUT / ".venv":
+        raise SquashError(f"this needs the extra {DISTRIBUTION}[{extra}]; run: {shlex.join(install)}")
     with FileLock(paths.cache_dir("locks") / "pip"):
-        print(f"Installing {', '.join(pins)}", file=sys.stderr)
-        command = [sys.executable, "-m", "pip", "install", "--quiet", *pins]
-        if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
-            raise SquashError(f"could not install the {extra} extra; install {' '.join(pins)} yourself")
+        print(f"Installing the {extra} extra into {sys.prefix}", file=sys.stderr)
+        install += ["--quiet", "--constraint", str(paths.CHECKOUT / "requirements" / "lock.txt")]
+        if subprocess.run(install, stdout=subprocess.DEVNULL).returncode:
+            raise SquashError(f"could not install the {extra} extra; run: {shlex.join(install)}")
     importlib.invalidate_caches()
 
 
-def _present(pin: str) -> bool:
-    return any(importlib.metadata.distributions(name=pin.split("==")[0]))
+def _present(requirement: Requirement) -> bool:
+    found = importlib.metadata.distributions(name=requirement.name)
+    return any(requirement.specifier.contains(each.version, prereleases=True) for each in found)
