@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Format:
@@ -28,3 +30,10 @@ class Format:
 
 
 PIXEL = Format(8, signed=False)
+REAL = Format(0, signed=True)  # stands for floating point, in a network that is not yet quantised
+ARITHMETIC_BITS = 63  # the widest signed intermediate value in a network
+
+
+def integer_type(magnitude: int) -> type:
+    """The faster numpy type that holds values up to this size."""
+    return np.int32 if magnitude < 1 << 31 else np.int64

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import paths
 from .errors import SquashError
-from .network.stages import Map, Pads, Window
+from .graph import Map, Pads, Window
 
 _LITERAL_BITS = 1024  # Every tool limits the length of a single literal.
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)

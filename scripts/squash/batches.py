@@ -8,8 +8,8 @@ import numpy as np
 from tqdm import tqdm
 
 from squash_model.errors import SquashError
+from squash_model.graph import Map
 from squash_model.images import Images
-from squash_model.network.stages import Map
 from squash_tb import tools
 from squash_tb.frames import Datapath
 from squash_tb.harness import NO_STALLS, Stalls

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
+from squash_model.graph import Graph
 from squash_model.images import Images
 from squash_model.network.evaluate import trace
-from squash_model.network.stages import Conv, Network
+from squash_model.ops.conv import Conv
 from squash_tb.checker import first_mismatch
 
 from .batches import Batch
@@ -79,15 +80,13 @@ class Scores:
         return [classes[n] if classes and n < len(classes) else str(n) for n in numbers]
 
     def illustrate(
-        self, report: Result, network: Network, images: Images, codes: np.ndarray, classes: list[str] | None
+        self, report: Result, network: Graph, images: Images, codes: np.ndarray, classes: list[str] | None
     ) -> None:
         """Add the feature maps for the first images, whose input is `codes`, and the confusion matrix."""
         outputs = trace(network, codes)
-        starts = [number for number, stage in enumerate(network.stages) if isinstance(stage, Conv)]
+        starts = [number for number, stage in enumerate(network.ops) if isinstance(stage, Conv)]
         ends = [*starts[1:], len(outputs)]
-        layers = {
-            network.stages[start].name: outputs[end - 1] for start, end in zip(starts, ends, strict=False)
-        }
+        layers = {network.ops[start].name: outputs[end - 1] for start, end in zip(starts, ends, strict=False)}
         captions = self.named(classes, len(codes)) or [""] * len(codes)
         report["frames"] = [
             {

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from squash_model import rtl
-from squash_model.network.stages import Map, Network
+from squash_model.graph import Graph, Map
 from squash_model.plan import Plan, cnn3, top_files
 from squash_model.plan.block import Block, divisors
 from squash_model.plan.glue import FrameOut
@@ -42,7 +42,7 @@ class Datapath:
         return cls.of_blocks(Dut(block.module, block.parameters()), block)
 
     @classmethod
-    def of_cnn3(cls, head: Network, leaves: str = "portable") -> "Datapath":
+    def of_cnn3(cls, head: Graph, leaves: str = "portable") -> "Datapath":
         """sq_cnn3, for the first part of `cnn3.split`."""
         source, result = head.input, head.maps[-1]
         last = FrameOut(result, next(n for n in divisors(result.channels) if result.channels <= 64 * n))

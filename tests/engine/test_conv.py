@@ -5,8 +5,9 @@ import pytest
 
 from squash_model.engine import constant_engine
 from squash_model.fixed import Format
+from squash_model.graph import Graph, Map, Window
 from squash_model.network.evaluate import evaluate
-from squash_model.network.stages import Conv, Map, Network, Window
+from squash_model.ops.conv import Conv
 from squash_tb.checker import check_equal
 from squash_tb.harness import Bus, stream
 from squash_tb.launcher import Dut, Options
@@ -33,7 +34,7 @@ def layer(case, frames):
     result = conv.output(source)
     codes = rng.integers(*limits, (frames, *source.shape))
     buses = Bus(source.format, source.channels), Bus(result.format, result.channels)
-    expected = evaluate(Network(source, (conv,)), codes)
+    expected = evaluate(Graph.chain(source, (conv,)), codes)
     return engine, (Dut("sq_conv", engine.parameters), *buses, codes), expected
 
 

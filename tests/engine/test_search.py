@@ -12,7 +12,8 @@ from squash_model.engine.digits import signed_digits
 from squash_model.engine.graph import Counter
 from squash_model.errors import SquashError
 from squash_model.fixed import Format
-from squash_model.network.stages import Conv, Map, Window
+from squash_model.graph import Map, Window
+from squash_model.ops.conv import Conv
 from squash_tb.launcher import Dut
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from squash_model.images import open_images
 from squash_model.network.evaluate import evaluate
-from squash_model.network.stages import Activation, Conv
 from squash_model.onnx_import import load_model
+from squash_model.ops.activation import Activation
+from squash_model.ops.conv import Conv
 from squash_model.paths import EXAMPLES
 from squash_model.quantise import quantise
 
@@ -34,14 +35,14 @@ def test_top1_on_the_test_images(shared, name, data, target):
 
 @pytest.mark.parametrize("name", ["cifar10", "lenet5"])
 def test_weights_and_activations_have_four_bits(name):
-    stages = load(name)[1].network.stages
+    stages = load(name)[1].network.ops
     assert max(np.abs(stage.weights).max() for stage in stages if isinstance(stage, Conv)) == 7
     units = {(stage.function, stage.out_frac) for stage in stages if isinstance(stage, Activation)}
     assert units == {("shift_tanh", 3)}
 
 
 def test_cifar10_has_the_papers_kernels_and_stays_sparse():
-    layers = [stage.weights for stage in load("cifar10")[1].network.stages if isinstance(stage, Conv)][:3]
+    layers = [stage.weights for stage in load("cifar10")[1].network.ops if isinstance(stage, Conv)][:3]
     assert [weights.size // 25 for weights in layers] == [96, 1024, 2048]
     assert all(np.abs(weights).mean() <= 1.35 for weights in layers)
 

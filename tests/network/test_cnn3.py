@@ -6,11 +6,13 @@ import pytest
 from squash.batches import measure_rate, simulate
 from squash_model import paths
 from squash_model.errors import SquashError
+from squash_model.graph import Graph, Map
 from squash_model.images import open_images
 from squash_model.network.evaluate import evaluate, trace
 from squash_model.network.random import random_codes
-from squash_model.network.stages import Activation, Conv, Map, Network
 from squash_model.onnx_import import load_model
+from squash_model.ops.activation import Activation
+from squash_model.ops.conv import Conv
 from squash_model.plan import cnn3
 from squash_model.plan.convolutions import ConstantConv
 from squash_model.quantise import quantise
@@ -52,9 +54,9 @@ def test_small_versions_with_each_activation(shipped, function, out_frac, size):
     small = cnn3.narrowed(shipped, (3, 5, 3, 4))
     stages = [
         replace(s, function=function, out_frac=out_frac) if isinstance(s, Activation) else s
-        for s in small.stages
+        for s in small.ops
     ]
-    network = Network(small.input._replace(rows=size[0], columns=size[1]), tuple(stages))
+    network = Graph.chain(small.input._replace(rows=size[0], columns=size[1]), tuple(stages))
     codes = random_codes(np.random.default_rng(0), network.input, 2)
     check(Datapath.of_cnn3(network), network, codes, Options("icarus"), stalls=RANDOM_STALLS, reset_at=50)
 
@@ -75,10 +77,10 @@ def reaches_extremes(conv, source, sums):
 
 @pytest.mark.xdist_group("full_size")
 def test_full_size_at_a_pixel_a_clock_alone_and_at_layer_1s_extremes(shipped):
-    assert sum(stage.weights.size // 25 for stage in shipped.stages if isinstance(stage, Conv)) == 3168
+    assert sum(stage.weights.size // 25 for stage in shipped.ops if isinstance(stage, Conv)) == 3168
     datapath, options = Datapath.of_cnn3(shipped), Options("verilator")
-    frames = extreme_frames(shipped.stages[0], shipped.input)
-    assert reaches_extremes(shipped.stages[0], shipped.input, trace(shipped, frames)[0])
+    frames = extreme_frames(shipped.ops[0], shipped.input)
+    assert reaches_extremes(shipped.ops[0], shipped.input, trace(shipped, frames)[0])
     check(datapath, shipped, frames, options, stalls=RANDOM_STALLS, reset_at=700)
     check(datapath, shipped, frames[:1], options)
     assert measure_rate(datapath, frames[0], options) <= 1050
@@ -87,14 +89,14 @@ def test_full_size_at_a_pixel_a_clock_alone_and_at_layer_1s_extremes(shipped):
 @pytest.mark.parametrize("layer", [1, 2])
 def test_the_later_layers_accumulators_at_their_extremes(shipped, layer):
     """No image can drive these there, so each engine gets its input directly."""
-    conv, source = shipped.stages[4 * layer], Map(5, 5, *shipped.maps[4 * layer][2:])
+    conv, source = shipped.ops[4 * layer], Map(5, 5, *shipped.maps[4 * layer][2:])
     frames, options = extreme_frames(conv, source), Options("verilator")
     sums = (
         Datapath.of_block(ConstantConv(source, source.channels, conv, None, 4**layer))
         .run(frames, options)
         .codes
     )
-    check_equal(conv.name, evaluate(Network(source, (conv,)), frames), sums, options)
+    check_equal(conv.name, evaluate(Graph.chain(source, (conv,)), frames), sums, options)
     assert reaches_extremes(conv, source, sums)
 
 

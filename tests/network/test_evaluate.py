@@ -11,10 +11,14 @@ from scipy.signal import correlate
 
 from squash_model.errors import SquashError
 from squash_model.fixed import PIXEL, Format
-from squash_model.network.check import check
+from squash_model.graph import Graph, Map, Window
 from squash_model.network.evaluate import evaluate, trace
 from squash_model.network.random import random_codes, random_network
-from squash_model.network.stages import Activation, Conv, Map, Network, Pad, Pool, Requantise, Window
+from squash_model.ops.activation import Activation
+from squash_model.ops.conv import Conv
+from squash_model.ops.pad import Pad
+from squash_model.ops.pool import Pool
+from squash_model.ops.requantise import Requantise
 from squash_model.units import twin
 
 
@@ -61,7 +65,7 @@ def test_every_stage_of_a_random_network(seed):
     network = random_network(rng, max_bits=16 if seed % 2 else 8, input_format=None)
     codes = random_codes(rng, network.input, 3)
     maps = [codes, *trace(network, codes)]
-    for number, stage in enumerate(network.stages):
+    for number, stage in enumerate(network.ops):
         assert (maps[number + 1][2] == plainly(stage, network.maps[number], maps[number][2])).all()
         limits = network.maps[number + 1].format
         assert limits.min <= maps[number + 1].min() <= maps[number + 1].max() <= limits.max
@@ -70,7 +74,7 @@ def test_every_stage_of_a_random_network(seed):
 
 def test_random_networks_are_varied_lively_and_seeded():
     networks = [random_network(np.random.default_rng(seed)) for seed in range(100)]
-    stages = [stage for network in networks for stage in network.stages]
+    stages = [stage for network in networks for stage in network.ops]
     assert {type(stage) for stage in stages} == {Conv, Pool, Pad, Requantise, Activation}
     assert any(s.window.stride[0] > s.window.kernel[0] for s in stages if isinstance(s, Conv))
     rng = np.random.default_rng(0)
@@ -93,7 +97,7 @@ def test_convolution_equals_scipy(shape, frames, weight_bits, code_bits):
     codes = random_codes(rng, source, frames)
     bordered = np.pad(codes, ((0, 0), (2, 1), (0, 2), (0, 0)), constant_values=-3)
     sums = [correlate(bordered, kernel[None], "valid", "direct")[:, :, ::2, 0] for kernel in weights]
-    assert (evaluate(Network(source, (stage,)), codes) == np.stack(sums, -1)).all()
+    assert (evaluate(Graph.chain(source, (stage,)), codes) == np.stack(sums, -1)).all()
 
 
 @pytest.mark.parametrize("size", [1, 128])  # a matrix product, and onnxruntime's kernel
@@ -101,7 +105,7 @@ def test_convolution_equals_scipy(shape, frames, weight_bits, code_bits):
 def test_extreme_sums_are_exact_around_each_significand(width, size):
     source = Map(size, size, 3, Format(width, signed=False))
     weights = np.array([[127, 125, 1], [-127, -125, -1]]).reshape(2, 1, 1, 3)
-    network = Network(source, (Conv("c", weights, Window((1, 1)), np.zeros(3, int)),))
+    network = Graph.chain(source, (Conv("c", weights, Window((1, 1)), np.zeros(3, int)),))
     top = source.format.max
     assert (evaluate(network, np.full((1, *source.shape), top)) == [253 * top, -253 * top]).all()
 
@@ -109,21 +113,21 @@ def test_extreme_sums_are_exact_around_each_significand(width, size):
 def test_requantise_floors_and_saturates_with_the_right_sign():
     halve = Requantise("r", np.array([1]), np.array([1]), 1, -8, 7)
     codes = np.array([-32768, -18, -17, -3, -2, -1, 0, 1, 14, 15, 32767]).reshape(-1, 1, 1, 1)
-    result = evaluate(Network(Map(1, 1, 1, Format(16, True)), (halve,)), codes)
+    result = evaluate(Graph.chain(Map(1, 1, 1, Format(16, True)), (halve,)), codes)
     assert result.ravel().tolist() == [-8, -8, -8, -1, -1, 0, 0, 1, 7, 7, 7]
 
 
 def test_requantise_can_round_ties_to_even():
     quarter = Requantise("r", np.array([1]), np.array([2]), 2, -7, 7, ties_to_even=True)
     codes = np.arange(-40, 40).reshape(-1, 1, 1, 1)
-    result = evaluate(Network(Map(1, 1, 1, Format(8, True)), (quarter,)), codes)
+    result = evaluate(Graph.chain(Map(1, 1, 1, Format(8, True)), (quarter,)), codes)
     assert (result == np.rint(codes / 4).clip(-7, 7)).all()
 
 
 @pytest.mark.parametrize(("width", "signed"), list(itertools.product([8, 16, 24], [False, True])))
 def test_a_full_scale_average_does_not_overflow(width, signed):
     source = Map(300, 300, 1, Format(width, signed))
-    network = Network(source, (Pool("p", "average", Window((300, 300)), extra_bits=3),))
+    network = Graph.chain(source, (Pool("p", "average", Window((300, 300)), extra_bits=3),))
     for code in (source.format.min, source.format.max):
         assert evaluate(network, np.full((1, *source.shape), code)).item() == 8 * code
 
@@ -131,7 +135,7 @@ def test_a_full_scale_average_does_not_overflow(width, signed):
 def test_working_memory_does_not_grow_with_the_frames(monkeypatch):
     monkeypatch.setenv("SQUASH_JOBS", "2")
     layer = Conv("c", np.ones((16, 3, 3, 3), int), Window((3, 3)), np.zeros(3, int))
-    network = Network(Map(32, 32, 3, PIXEL), (layer, Pool("p", "max", Window((30, 30)))))
+    network = Graph.chain(Map(32, 32, 3, PIXEL), (layer, Pool("p", "max", Window((30, 30)))))
     codes = np.zeros((1000, 32, 32, 3), np.uint8)
     tracemalloc.start()
     evaluate(network, codes)
@@ -145,7 +149,7 @@ def test_working_memory_does_not_grow_with_the_frames(monkeypatch):
 )
 def test_wrong_input_is_refused(codes):
     with pytest.raises(SquashError, match="codes"):
-        evaluate(Network(Map(3, 2, 1, PIXEL), ()), codes)
+        evaluate(Graph.chain(Map(3, 2, 1, PIXEL), ()), codes)
 
 
 @pytest.mark.parametrize(
@@ -161,4 +165,4 @@ def test_wrong_input_is_refused(codes):
 )
 def test_an_illegal_stage_is_named(stage, fault):
     with pytest.raises(SquashError, match=f"'s' is illegal.*{fault}"):
-        check(Network(Map(3, 2, 1, PIXEL), (stage,)))
+        Graph.chain(Map(3, 2, 1, PIXEL), (stage,)).check()

@@ -7,9 +7,11 @@ from squash.synthesis import area
 from squash_model import devices, paths
 from squash_model.errors import SquashError
 from squash_model.fixed import PIXEL
+from squash_model.graph import Graph, Map, Window
 from squash_model.network.random import random_network
-from squash_model.network.stages import Conv, Map, Network, Pool, Window
 from squash_model.onnx_import import load_model
+from squash_model.ops.conv import Conv
+from squash_model.ops.pool import Pool
 from squash_model.plan import Fabric, cnn3, fit_device, plan
 from squash_model.plan.convolutions import FoldedConv
 from squash_model.quantise import quantise
@@ -68,7 +70,7 @@ def test_a_shallow_table_of_weights_can_go_into_block_ram():
 
 def test_a_map_past_the_size_limit():
     with pytest.raises(SquashError, match="9,000 rows or columns in a map, and the limit is 8,192"):
-        plan(Network(Map(2, 9000, 1, PIXEL), (Pool("pool", "max", Window((2, 2))),)))
+        plan(Graph.chain(Map(2, 9000, 1, PIXEL), (Pool("pool", "max", Window((2, 2))),)))
 
 
 def test_what_does_not_fit_says_what_would():

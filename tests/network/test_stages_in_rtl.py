@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 from squash_model.fixed import PIXEL, Format
+from squash_model.graph import Graph, Map, Window
 from squash_model.network.evaluate import evaluate
 from squash_model.network.random import random_codes
-from squash_model.network.stages import Conv, Map, Network, Pad, Pool, Requantise, Window
+from squash_model.ops.conv import Conv
+from squash_model.ops.pad import Pad
+from squash_model.ops.pool import Pool
+from squash_model.ops.requantise import Requantise
 from squash_model.plan.convolutions import ConstantConv, FoldedConv
 from squash_model.plan.simple_stages import PadBlock, PoolBlock, RequantiseBlock
 from squash_tb.checker import check_equal
@@ -37,7 +41,7 @@ def awkward_frames(source):
 def check_block(block, codes=None, patterns=("none", "slow_source", "long_spells")):
     codes = awkward_frames(block.source) if codes is None else codes
     datapath, options = Datapath.of_block(block), Options("icarus")
-    expected = evaluate(Network(block.source, (block.stage,)), codes)
+    expected = evaluate(Graph.chain(block.source, (block.stage,)), codes)
     for name in patterns:
         result = datapath.run(codes, options, stalls=STALL_PATTERNS[name], reset_at=11)
         check_equal(f"{block.module} with {name} stalls", expected, result.codes, options)

@@ -5,10 +5,11 @@ import pytest
 
 from squash_model.errors import SquashError
 from squash_model.fixed import PIXEL
+from squash_model.graph import Graph, Map
 from squash_model.network.evaluate import evaluate
 from squash_model.network.random import random_codes, random_network
-from squash_model.network.stages import Map, Network, Requantise
 from squash_model.network.store import load, save
+from squash_model.ops.requantise import Requantise
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -30,10 +31,10 @@ def test_round_trip_keeps_results_and_bytes(seed, tmp_path):
 
 def test_no_constant_loses_its_last_bit(tmp_path):
     stage = Requantise("r", np.array([2**53 + 1, 128]), np.array([-(2**60) - 1, -129]), 3, -1, 1)
-    save(Network(Map(1, 1, 2, PIXEL), (stage,), output_scale=0.1 + 0.2), tmp_path / "n")
+    save(Graph.chain(Map(1, 1, 2, PIXEL), (stage,), scale=0.1 + 0.2), tmp_path / "n")
     loaded = load(tmp_path / "n")
-    assert loaded.stages[0].multiplier.tolist() == [2**53 + 1, 128]
-    assert loaded.stages[0].offset.tolist() == [-(2**60) - 1, -129]
+    assert loaded.ops[0].multiplier.tolist() == [2**53 + 1, 128]
+    assert loaded.ops[0].offset.tolist() == [-(2**60) - 1, -129]
     assert loaded.output_scale == 0.1 + 0.2
 
 

@@ -7,8 +7,9 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
-from squash_model.network.stages import Conv, Pad
 from squash_model.onnx_import import load_model
+from squash_model.ops.conv import Conv
+from squash_model.ops.pad import Pad
 from squash_model.quantise import quantise
 from support.onnx_models import Net, pixels, run, worst_error
 
@@ -21,7 +22,7 @@ def normal(*shape):
 
 def stages(net, **options):
     model = net.load()
-    return quantise(model, [pixels(np.random.default_rng(0), model, 8)], **options).network.stages
+    return quantise(model, [pixels(np.random.default_rng(0), model, 8)], **options).network.ops
 
 
 @pytest.mark.parametrize(

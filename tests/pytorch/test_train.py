@@ -18,8 +18,9 @@ from squash.train.recipes import ARCHITECTURES, IN_FRAC, OUT_FRAC, Augmentation,
 from squash_model import units
 from squash_model.errors import SquashError
 from squash_model.network.evaluate import evaluate
-from squash_model.network.stages import Conv, Requantise
 from squash_model.onnx_import import load_model
+from squash_model.ops.conv import Conv
+from squash_model.ops.requantise import Requantise
 from squash_model.quantise import quantise
 
 pytest.importorskip("torch")
@@ -87,7 +88,7 @@ def test_training_onnxruntime_and_the_integer_model_agree_exactly(network, shape
     assert np.array_equal(run_onnx(model, pixels), seen)
     quantised = quantise(load_model(model), None)
     assert np.array_equal(quantised.decode(evaluate(quantised.network, quantised.encode(pixels))), seen)
-    stages = quantised.network.stages
+    stages = quantised.network.ops
     assert max(np.abs(stage.weights).max() for stage in stages if isinstance(stage, Conv)) <= 7
     assert max(stage.multiplier.max() for stage in stages if isinstance(stage, Requantise)) < 64
 

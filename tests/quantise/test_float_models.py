@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from squash_model.errors import SquashError
-from squash_model.network.stages import Activation, Conv, Pool, Requantise
 from squash_model.onnx_import import load_model
+from squash_model.ops.activation import Activation
+from squash_model.ops.conv import Conv
+from squash_model.ops.pool import Pool
+from squash_model.ops.requantise import Requantise
 from squash_model.quantise import quantise
 from support.onnx_models import Net, pixels, random_model, run, worst_error
 
@@ -52,7 +55,7 @@ def test_every_width_is_honoured_and_the_error_falls_with_it(activation):
 
 def test_the_hardware_is_cheap():
     network = quantised(classifier()).network
-    assert [type(stage) for stage in network.stages] == [
+    assert [type(stage) for stage in network.ops] == [
         Conv,
         Pool,
         Requantise,
@@ -61,10 +64,10 @@ def test_the_hardware_is_cheap():
         Conv,
         Requantise,
     ]
-    for stage in network.stages[2], network.stages[4]:
+    for stage in network.ops[2], network.ops[4]:
         assert (stage.low, stage.high) == (0, 255)
         assert 0 < stage.multiplier.min() <= stage.multiplier.max() < 2**8
-    assert network.stages[-1].multiplier.max() < 2**14
+    assert network.ops[-1].multiplier.max() < 2**14
 
 
 @pytest.mark.parametrize("gain", [1e-12, 1e-4, 1e4, 1e12])
@@ -127,13 +130,13 @@ def test_batch_norm_with_negative_zero_and_huge_scales(order, shift):
     assert worst_error(model, scale=1 / 64, mean=2) < 3e-4
     assert worst_error(model, bits=8, scale=1 / 64, mean=2) < 0.025
     if "pool" in order and "tanh" not in order:
-        assert isinstance(quantised(model).network.stages[1], Pool)
+        assert isinstance(quantised(model).network.ops[1], Pool)
 
 
 def test_weights_that_are_already_narrow_integers_are_kept():
     first, second = (np.random.default_rng(0).integers(-7, 8, (4, channels, 3, 3)) for channels in (3, 4))
     net = Net("N", 3, 8, 8).add("Conv", first / 70).add("Relu").add("Conv", second * 0.3)
-    convs = [stage for stage in quantised(net.load(), bits=4).network.stages if isinstance(stage, Conv)]
+    convs = [stage for stage in quantised(net.load(), bits=4).network.ops if isinstance(stage, Conv)]
     assert (convs[0].weights == first.transpose(0, 2, 3, 1)).all()
     assert (convs[1].weights == second.transpose(0, 2, 3, 1)).all()
 
@@ -170,7 +173,7 @@ def test_the_last_layer_never_saturates():
 def test_the_choice_of_unit(function, choice, unit, error):
     model, every_pixel = Net("N", 1, 16, 16).add(function).load(), np.arange(256).reshape(1, 16, 16, 1)
     options = {"scale": 1 / 20, "mean": 6.4, "activation": choice}
-    assert [s.function for s in quantised(model, **options).network.stages if isinstance(s, Activation)] == [
+    assert [s.function for s in quantised(model, **options).network.ops if isinstance(s, Activation)] == [
         unit
     ]
     assert worst_error(model, 8, every_pixel, **options) < error

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from squash_model.errors import SquashError
-from squash_model.network.stages import Conv
 from squash_model.network.store import save
 from squash_model.onnx_import import load_model
+from squash_model.ops.conv import Conv
 from squash_model.quantise import Quantised, calibration_size, quantise
 from squash_model.quantise.calibration import draw
 from support.onnx_models import Net, pixels, random_model, run
@@ -44,7 +44,7 @@ def test_padding_reads_as_a_mean_that_is_not_whole(model, images, mean, bits, pi
     # A corner's window holds 15 padded values. Means outside 0..255 also give the weights unequal steps.
     assert error.max() <= 15 * pixels_off + (27 * 255 / 2**bits if min(mean) < 0 else 0)
     if bits == 8 and min(mean) > 0:
-        assert isinstance(result.network.stages[0], Conv)
+        assert isinstance(result.network.ops[0], Conv)
 
 
 def test_a_design_calibrated_on_floats_takes_their_range_and_refuses_pixels(model, images):

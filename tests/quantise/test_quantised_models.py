@@ -8,8 +8,11 @@ from onnxruntime import quantization
 
 from squash_model import paths
 from squash_model.errors import SquashError
-from squash_model.network.stages import Activation, Conv, Pool, Requantise
 from squash_model.onnx_import import load_model
+from squash_model.ops.activation import Activation
+from squash_model.ops.conv import Conv
+from squash_model.ops.pool import Pool
+from squash_model.ops.requantise import Requantise
 from squash_model.quantise import quantise
 from support.onnx_models import Net, pixels, run, stored_model
 
@@ -30,7 +33,7 @@ def test_the_stored_format_is_exact(in_frac, out_frac, mean):
 
 def test_the_stored_format_needs_no_more_than_it_was_trained_for():
     result = quantise(stored_model(np.random.default_rng(0)).load(), None)
-    stages = result.network.stages
+    stages = result.network.ops
     assert [type(stage) for stage in stages] == [Conv, Pool, Requantise, Activation] * 2 + [Conv, Requantise]
     assert all(stage.multiplier.max() < 16 for stage in stages if isinstance(stage, Requantise))
     assert [(row["input_bits"], row["weight_bits"], row["error"]) for row in result.layers] == [
@@ -95,7 +98,7 @@ def test_weights_quantised_in_the_graph_then_transposed_are_kept():
         "MatMul", net.node("Transpose", net.node("DequantizeLinear", codes, scales, zeros, axis=0))
     ).load()
     result = quantise(model, None)
-    assert (result.network.stages[0].weights.reshape(4, 9) == np.rint(weights / scales[:, None])).all()
+    assert (result.network.ops[0].weights.reshape(4, 9) == np.rint(weights / scales[:, None])).all()
     assert equals_onnxruntime(model, result)
 
 
@@ -111,7 +114,7 @@ def test_four_bit_codes_as_other_tools_write_them(form):
         net.add("DequantizeLinear", 1.0, np.zeros((), unsigned)).add("MatMul", weights)
     result = quantise(net.load(), None)
     assert [(row["input_bits"], row["weight_bits"]) for row in result.layers] == [(4, 4), (4, 4)]
-    assert [type(stage) for stage in result.network.stages] == [Requantise, Conv] * 2
+    assert [type(stage) for stage in result.network.ops] == [Requantise, Conv] * 2
     assert equals_onnxruntime(net.load(), result)
 
 
@@ -126,7 +129,7 @@ def test_a_partly_quantised_model_needs_calibration_for_the_rest():
     with pytest.raises(SquashError, match="needs calibration"):
         quantise(model, None)
     result = quantise(model, [pixels(rng, model, 99)])
-    assert (result.network.stages[2].weights.reshape(3, 5) == second.T).all()
+    assert (result.network.ops[2].weights.reshape(3, 5) == second.T).all()
     assert result.layers[-1]["error"] < 0.01
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from .. import devices
 from ..fixed import Format
-from ..network.stages import Conv, Map
+from ..graph import Map
+from ..ops.conv import Conv
 from .constant import sum_format
 from .digits import signed_digits
 from .style import Style, choose_style

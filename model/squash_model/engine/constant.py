@@ -6,7 +6,8 @@ import numpy as np
 
 from ..errors import SquashError
 from ..fixed import Format
-from ..network.stages import Conv, Map, Window
+from ..graph import Map, Window
+from ..ops.conv import Conv
 from ..rtl import Bits, Parameter, window_parameters
 from .build import build_graph
 from .digits import signed_digits

@@ -1,1 +1,1 @@
-"""A network in integers: its stages, their bit-exact evaluation, and their stored form."""
+"""Whole integer networks: their bit-exact evaluation, their stored form, and random ones."""

@@ -1,14 +1,18 @@
-"""Seeded small networks with awkward geometry and formats, for testing whatever consumes a Network."""
+"""Seeded small networks with awkward geometry and formats, for testing whatever consumes a network."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from .. import units
-from ..fixed import PIXEL, Format
-from .check import ARITHMETIC_BITS, check
+from ..fixed import ARITHMETIC_BITS, PIXEL, Format
+from ..graph import Graph, Map, Op, Window
+from ..ops.activation import Activation
+from ..ops.conv import Conv
+from ..ops.pad import Pad
+from ..ops.pool import Pool
+from ..ops.requantise import Requantise
 from .evaluate import evaluate
-from .stages import Activation, Conv, Map, Network, Pad, Pool, Requantise, Stage, Window
 
 FUNCTIONS = tuple(name for name, unit in units.FUNCTIONS.items() if unit.monotonic)
 
@@ -28,7 +32,7 @@ def random_network(
     max_bits: int = 8,
     input_format: Format | None = PIXEL,
     functions: Sequence[str] = FUNCTIONS,
-) -> Network:
+) -> Graph:
     """A legal network of `layers` Convs (1 to 3 by default), with other stages of every kind around them.
 
     Each Requantise is fitted to the values that random_codes produce, so only a few of them saturate.
@@ -57,8 +61,8 @@ def random_network(
             draw.requantise(Format(draw.number(2, max_bits), signed=draw.chance(0.5)))
         if draw.chance(0.25):
             draw.pool()
-    network = Network(source, tuple(draw.stages), 2.0 ** -draw.number(0, 8), draw.number(-2, 2) / 4)
-    check(network)
+    network = Graph.chain(source, tuple(draw.stages), 2.0 ** -draw.number(0, 8), draw.number(-2, 2) / 4)
+    network.check()
     return network
 
 
@@ -67,7 +71,7 @@ class _Draw:
 
     def __init__(self, rng: np.random.Generator, source: Map, max_kernel: int, max_bits: int) -> None:
         self.rng, self.map, self.max_kernel, self.max_bits = rng, source, max_kernel, max_bits
-        self.stages: list[Stage] = []
+        self.stages: list[Op] = []
         self.codes = random_codes(rng, source, 16)
 
     def number(self, low: int, high: int) -> int:
@@ -142,7 +146,7 @@ class _Draw:
     def _name(self, kind: str) -> str:
         return f"{kind}{len(self.stages)}"
 
-    def _append(self, stage: Stage) -> None:
-        self.codes = evaluate(Network(self.map, (stage,)), self.codes)
+    def _append(self, stage: Op) -> None:
+        self.codes = evaluate(Graph.chain(self.map, (stage,)), self.codes)
         self.stages.append(stage)
         self.map = stage.output(self.map)

@@ -1,36 +1,41 @@
-"""A Network in a file: a zip of one JSON description and a .npy for each array. Nothing in it is code."""
+"""A network in a file: a zip of one JSON description and a .npy for each array. Nothing in it is code."""
 
+import inspect
 import io
 import json
+import pkgutil
 import zipfile
 import zlib
 from dataclasses import astuple, fields
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO, get_args
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from .. import ops
 from ..errors import SquashError
 from ..fixed import Format
-from .check import check
-from .stages import Map, Network, Stage, Window
+from ..graph import Graph, Map, Node, Op, Window
 
 VERSION = 1
-_KINDS = {kind.__name__: kind for kind in get_args(Stage)}
 _DESCRIPTION = "network.json"
 
 
-def save(network: Network, file: Path | str | BinaryIO) -> None:
+def save(network: Graph, file: Path | str | BinaryIO) -> None:
     """Write the network. Equal networks give equal bytes."""
     members: dict[str, bytes] = {}
     stages = []
-    for number, stage in enumerate(network.stages):
-        entry: dict[str, Any] = {"stage": type(stage).__name__}
-        for field in fields(stage):
-            value = getattr(stage, field.name)
+    for number, node in enumerate(network.nodes):
+        entry: dict[str, Any] = {"stage": type(node.op).__name__}
+        if node.inputs != (number,):
+            entry["inputs"] = node.inputs
+        for field in fields(node.op):
+            value = getattr(node.op, field.name)
             if isinstance(value, np.ndarray):
                 members[f"{number}.{field.name}.npy"] = _array_bytes(value)
-            else:
+            elif value is not None:
                 entry[field.name] = astuple(value) if isinstance(value, Window) else value
         stages.append(entry)
     description = {
@@ -46,20 +51,20 @@ def save(network: Network, file: Path | str | BinaryIO) -> None:
             archive.writestr(zipfile.ZipInfo(name), content)  # a bare ZipInfo has a fixed date
 
 
-def load(file: Path | str) -> Network:
+def load(file: Path | str) -> Graph:
     try:
         with zipfile.ZipFile(file) as archive:
             description = json.loads(archive.read(_DESCRIPTION))
             if description["version"] != VERSION:
                 raise ValueError(f"its format is version {description['version']}, not {VERSION}")
             rows, columns, channels, width, signed = description["input"]
-            network = Network(
+            network = Graph(
                 Map(rows, columns, channels, Format(width, signed)),
-                tuple(_stage(archive, *numbered) for numbered in enumerate(description["stages"])),
+                tuple(_node(archive, *numbered) for numbered in enumerate(description["stages"])),
                 description["output_scale"],
                 description["output_offset"],
             )
-        check(network)
+        network.check()
     except OSError as error:
         raise SquashError(f"cannot read the network {file}: {error.strerror or error}") from error
     except (
@@ -83,15 +88,23 @@ def _array_bytes(array: np.ndarray) -> bytes:
     return content.getvalue()
 
 
-def _stage(archive: zipfile.ZipFile, number: int, entry: dict[str, Any]) -> Stage:
-    kind = _KINDS[entry["stage"]]
+def _node(archive: zipfile.ZipFile, number: int, entry: dict[str, Any]) -> Node:
+    """A field that the file lacks takes its default, so operators can gain fields."""
+    kind = _operators()[entry["stage"]]
     values: dict[str, Any] = {}
     for name in (field.name for field in fields(kind)):
-        if name not in entry:
-            content = io.BytesIO(archive.read(f"{number}.{name}.npy"))
-            values[name] = np.load(content, allow_pickle=False).astype(np.int64)
+        if (member := f"{number}.{name}.npy") in archive.NameToInfo:
+            values[name] = np.load(io.BytesIO(archive.read(member)), allow_pickle=False).astype(np.int64)
         elif name == "window":
             values[name] = Window(*map(tuple, entry[name]))
-        else:
-            values[name] = tuple(entry[name]) if name == "pads" else entry[name]
-    return kind(**values)
+        elif name in entry:
+            values[name] = tuple(entry[name]) if isinstance(entry[name], list) else entry[name]
+    return Node(kind(**values), tuple(entry.get("inputs", [number])))
+
+
+@cache
+def _operators() -> dict[str, type[Op]]:
+    """Every operator under ops/, by its name."""
+    modules = [import_module(f"{ops.__name__}.{each.name}") for each in pkgutil.iter_modules(ops.__path__)]
+    classes = [found for module in modules for found in inspect.getmembers(module, inspect.isclass)]
+    return {name: kind for name, kind in classes if issubclass(kind, Op)}

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..network.stages import Pads, Window
+from ..graph import Pads, Window
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from ..graph import Pads, Window
 from ..layout import INTERLEAVED, PLANAR, Layout, Shape
-from ..network.check import has_empty_positions
-from ..network.stages import Pads, Window
 from . import limits
 from .elementwise import scaled
 from .graph import Node
@@ -68,7 +67,7 @@ def dense(node: Node, x: Tensor) -> Tensor:
 def pool(node: Node, x: Tensor) -> Tensor:
     _require_planar(x)
     window = _window(node, x, node.attributes.get("kernel_shape", x.places.shape[2:]))
-    if has_empty_positions(window):
+    if window.has_empty_positions:
         raise Refusal("a pad is not smaller than the kernel")
     # ceil_mode lets the last window overhang the padding, by cells that never count.
     overhang = [
@@ -83,7 +82,7 @@ def pool(node: Node, x: Tensor) -> Tensor:
     window = replace(window, pads=_sum(pads, _pads([0, 0, *overhang])))
     if _kind(node) == "max" and ops and isinstance(border := ops[-1], Padding) and border.value == -math.inf:
         ops, window = ops[:-1], replace(window, pads=_sum(window.pads, border.pads))
-        if has_empty_positions(window):
+        if window.has_empty_positions:
             raise Refusal("a window holds nothing but infinite padding")
     if window != Window((1, 1)):
         ops += (Pooling(node.name, _kind(node), window),)

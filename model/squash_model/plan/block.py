@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ..network.stages import Map
+from ..graph import Map
 from ..rtl import Parameters
 from .cost import Cost, Fabric
 from .pace import Steps

@@ -11,7 +11,11 @@ from .. import paths, rtl
 from ..engine import constant_engine
 from ..errors import SquashError
 from ..fixed import PIXEL
-from ..network.stages import Activation, Conv, Map, Network, Pool, Requantise, Stage, Window
+from ..graph import Graph, Map, Op, Window
+from ..ops.activation import Activation
+from ..ops.conv import Conv
+from ..ops.pool import Pool
+from ..ops.requantise import Requantise
 from .simple_stages import RequantiseBlock
 
 CONV_WINDOW = Window((5, 5), pads=(2, 2, 2, 2))
@@ -26,10 +30,10 @@ def _misfit(layer: int) -> SquashError:
     )
 
 
-def split(network: Network) -> tuple[Network, Network]:
+def split(network: Graph) -> tuple[Graph, Graph]:
     """The three layers that sq_cnn3 computes, as four stages each, and whatever follows them."""
-    stages = list(network.stages)
-    head: list[Stage] = []
+    stages = list(network.ops)
+    head: list[Op] = []
     for layer in (1, 2, 3):
         match stages:
             case [Conv() as conv, Pool(kind="max") as pool, Requantise() as scale, *stages] if (
@@ -45,11 +49,11 @@ def split(network: Network) -> tuple[Network, Network]:
             raise _misfit(layer)
         head += [conv, pool, scale, unit]
         step = 2.0**-unit.out_frac
-    first = Network(network.input, tuple(head), step)
-    return first, replace(network, input=first.maps[-1], stages=tuple(stages))
+    first = Graph.chain(network.input, tuple(head), step)
+    return first, Graph.chain(first.maps[-1], stages, network.output_scale, network.output_offset)
 
 
-def parameters(head: Network, leaves: str = "portable") -> dict[str, rtl.Parameter]:
+def parameters(head: Graph, leaves: str = "portable") -> dict[str, rtl.Parameter]:
     """Every parameter of sq_cnn3, for the first part of `split`."""
     if head.input.format.signed:
         raise SquashError("sq_cnn3 takes unsigned pixels")
@@ -57,7 +61,7 @@ def parameters(head: Network, leaves: str = "portable") -> dict[str, rtl.Paramet
     found: dict[str, rtl.Parameter] = {"ROWS": source.rows, "COLUMNS": source.columns}
     found |= {"CHANNELS_0": source.channels, "IN_W": source.format.width, "FAMILY": leaves}
     for layer in range(3):
-        conv, _, scale, unit = head.stages[4 * layer : 4 * layer + 4]
+        conv, _, scale, unit = head.ops[4 * layer : 4 * layer + 4]
         source, _, pooled, scaled = head.maps[4 * layer : 4 * layer + 4]
         assert isinstance(conv, Conv) and isinstance(scale, Requantise) and isinstance(unit, Activation)
         shared: dict[str, rtl.Parameter] = {"FUNCTION": unit.function, "ACTIVATION_W": scaled.format.width}
@@ -73,10 +77,10 @@ def parameters(head: Network, leaves: str = "portable") -> dict[str, rtl.Paramet
     return found
 
 
-def narrowed(head: Network, channels: tuple[int, int, int, int]) -> Network:
+def narrowed(head: Graph, channels: tuple[int, int, int, int]) -> Graph:
     """The first few channels of the input and of each layer, for quick runs. It classifies nothing."""
-    stages: list[Stage] = []
-    for number, stage in enumerate(head.stages):
+    stages: list[Op] = []
+    for number, stage in enumerate(head.ops):
         inputs, outputs = channels[number // 4 : number // 4 + 2]
         if isinstance(stage, Conv):
             stage = replace(
@@ -86,14 +90,14 @@ def narrowed(head: Network, channels: tuple[int, int, int, int]) -> Network:
             stage = replace(stage, multiplier=stage.multiplier[:outputs], offset=stage.offset[:outputs])
         stages.append(stage)
     source = head.input._replace(channels=min(channels[0], head.input.channels))
-    return replace(head, input=source, stages=tuple(stages))
+    return Graph.chain(source, stages, head.output_scale, head.output_offset)
 
 
-def example() -> Network:
+def example() -> Graph:
     """The toy that sq_cnn3's default parameters compute: three edge filters."""
     weights = np.zeros((1, 5, 5, 1), np.int64)
     weights[0, 1:4, 1:4, 0] = [[0, -1, 0], [-1, 3, -2], [0, 1, 0]]
-    stages: list[Stage] = []
+    stages: list[Op] = []
     for shift in (5, 2, 2):
         scale = Requantise("scale", np.array([3]), np.array([1 << shift - 1]), shift, -128, 127)
         stages += [
@@ -101,7 +105,7 @@ def example() -> Network:
             Pool("pool", "max", POOL_WINDOW),
         ]
         stages += [scale, Activation("tanh", "shift_tanh", 5, 3)]
-    return Network(Map(8, 8, 1, PIXEL), tuple(stages))
+    return Graph.chain(Map(8, 8, 1, PIXEL), tuple(stages))
 
 
 def _example_text() -> str:

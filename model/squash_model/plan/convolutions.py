@@ -11,7 +11,7 @@ from ..engine.constant import check_limits
 from ..engine.style import Style, choose_style
 from ..errors import SquashError
 from ..fixed import Format
-from ..network.stages import Conv
+from ..ops.conv import Conv
 from ..rtl import Bits, Parameters, window_parameters
 from .cost import Cost, Fabric, bits_for
 from .glue import fifo_cost, gearbox_cost

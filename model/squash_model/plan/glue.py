@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import lcm
 
 from ..fixed import Format
-from ..network.stages import Map
+from ..graph import Map
 from ..rtl import Parameters
 from .block import Block
 from .cost import Cost, Fabric, bits_for

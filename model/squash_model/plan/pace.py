@@ -9,7 +9,7 @@ from math import ceil
 
 import numpy as np
 
-from ..network.stages import Map, Window
+from ..graph import Map, Window
 
 _SLACK = 1e-6  # against rounding, in clocks
 

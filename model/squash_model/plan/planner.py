@@ -7,7 +7,12 @@ from itertools import product
 
 from .. import devices
 from ..errors import SquashError
-from ..network.stages import Activation, Conv, Map, Network, Pad, Pool, Requantise, Stage
+from ..graph import Graph, Map, Op
+from ..ops.activation import Activation
+from ..ops.conv import Conv
+from ..ops.pad import Pad
+from ..ops.pool import Pool
+from ..ops.requantise import Requantise
 from .block import Block, divisors
 from .convolutions import ConstantConv, FoldedConv
 from .cost import Cost, Fabric
@@ -51,7 +56,7 @@ class _Prices:
 
 
 def plan(
-    network: Network,
+    network: Graph,
     clocks: int | None = None,
     *,
     engines: Sequence[str] = ENGINES,
@@ -60,7 +65,7 @@ def plan(
     """The smallest design that takes at most `clocks` a frame, or a modest one, from these engines."""
     fastest = fewest_clocks(network, engines)
     if clocks is None:
-        shapes = zip(network.stages, network.maps[1:], strict=True)
+        shapes = zip(network.ops, network.maps[1:], strict=True)
         products = sum(
             stage.weights.size * result.pixels for stage, result in shapes if isinstance(stage, Conv)
         )
@@ -71,7 +76,7 @@ def plan(
 
 
 def fit_device(
-    network: Network, device: devices.Device, clocks: int | None = None, leaves: str = "portable"
+    network: Graph, device: devices.Device, clocks: int | None = None, leaves: str = "portable"
 ) -> Plan:
     """The fastest design that fits `device`, or the smallest one that takes at most `clocks` a frame."""
     fastest = fewest_clocks(network, ENGINES)
@@ -106,18 +111,18 @@ def fit_device(
     )
 
 
-def fewest_clocks(network: Network, engines: Sequence[str] = ENGINES) -> int:
+def fewest_clocks(network: Graph, engines: Sequence[str] = ENGINES) -> int:
     """The clocks a frame of the fastest design."""
     _check_size(network)
-    stages = zip(network.stages, network.maps, strict=False)
+    stages = zip(network.ops, network.maps, strict=False)
     fastest = (
         min(b.clocks for b in _options(stage, source, engines, "portable", None)) for stage, source in stages
     )
     return max(network.input.pixels, *fastest)
 
 
-def _check_size(network: Network) -> None:
-    convs = [stage for stage in network.stages if isinstance(stage, Conv)]
+def _check_size(network: Graph) -> None:
+    convs = [stage for stage in network.ops if isinstance(stage, Conv)]
     weight_bits = [conv.weights.size * FoldedConv.weight_bits(conv) for conv in convs]
     for what, sizes, limit in (
         ("rows or columns in a map", [max(each.rows, each.columns) for each in network.maps], MAX_SIDE),
@@ -133,9 +138,9 @@ def _check_rate(clocks: int, fastest: int) -> None:
         raise SquashError(f"{clocks} clocks a frame is too few: this network takes at least {fastest}")
 
 
-def _rates(network: Network, fastest: int) -> list[int]:
+def _rates(network: Graph, fastest: int) -> list[int]:
     """Rates worth trying, from the fastest to one multiplier a layer."""
-    stages = zip(network.stages, network.maps, strict=False)
+    stages = zip(network.ops, network.maps, strict=False)
     slowest = max(
         b.clocks for stage, source in stages for b in _options(stage, source, ENGINES, "portable", None)
     )
@@ -163,7 +168,7 @@ def _fullness(candidate: Plan, device: devices.Device) -> float:
     return max(logic, cost.block_rams / device.block_rams)
 
 
-def _best_for(network: Network, device: devices.Device, clocks: int, leaves: str) -> Plan:
+def _best_for(network: Graph, device: devices.Device, clocks: int, leaves: str) -> Plan:
     fabric, fair = Fabric(device.family), device.luts / device.block_rams
     plans = []
     for block_ram, on_dsps in product((fair / 4, fair, fair * 6), (False, True)):
@@ -197,7 +202,7 @@ def _share_dsps(blocks: list[StageBlock], fabric: Fabric, spare: int) -> list[St
 
 
 def _options(
-    stage: Stage, source: Map, engines: Sequence[str], leaves: str, dsps: int | None
+    stage: Op, source: Map, engines: Sequence[str], leaves: str, dsps: int | None
 ) -> Iterator[StageBlock]:
     """Every way to build a stage."""
     if not isinstance(stage, Conv):
@@ -221,12 +226,12 @@ def _options(
 
 
 def _choose(
-    network: Network, clocks: int, prices: _Prices, engines: Sequence[str], leaves: str, dsps: int | None
+    network: Graph, clocks: int, prices: _Prices, engines: Sequence[str], leaves: str, dsps: int | None
 ) -> list[StageBlock]:
     """For each stage in turn, the cheapest block that keeps the rate, with its gearboxes."""
     chosen: list[StageBlock] = []
     lanes = network.input.channels
-    for stage, source in zip(network.stages, network.maps, strict=False):
+    for stage, source in zip(network.ops, network.maps, strict=False):
 
         def price(block: StageBlock, lanes: int = lanes) -> float:
             narrowest = _fewest_lanes(block.result, clocks)
@@ -244,7 +249,7 @@ def _fewest_lanes(codes: Map, clocks: int) -> int:
     return next(n for n in divisors(codes.channels) if codes.pixels * codes.channels <= n * clocks)
 
 
-def _connect(network: Network, stages: Sequence[StageBlock]) -> Plan:
+def _connect(network: Graph, stages: Sequence[StageBlock]) -> Plan:
     """Add the frame's two ends, and the gearboxes and FIFOs that let the slowest block set the rate."""
     first = FrameIn(network.input, network.input.channels)
     period = max(block.clocks for block in (first, *stages))

@@ -7,18 +7,22 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ..fixed import Format
-from ..network.stages import Activation, Map, Pad, Pool, Requantise, Stage
+from ..graph import Map, Op
+from ..ops.activation import Activation
+from ..ops.pad import Pad
+from ..ops.pool import Pool
+from ..ops.requantise import Requantise
 from ..rtl import Bits, Parameters, pad_parameters, window_parameters
 from ..units import describe
 from .block import Block
 from .cost import Cost, Fabric, bits_for
 from .pace import Steps
 
-Kind = TypeVar("Kind", bound=Stage)
+Kind = TypeVar("Kind", bound=Op)
 
 
 @lru_cache(maxsize=1024)
-def _output(stage: Stage, source: Map) -> Map:
+def _output(stage: Op, source: Map) -> Map:
     """A Conv reads all its weights to find this, and the planner asks once for each way to build it."""
     return stage.output(source)
 

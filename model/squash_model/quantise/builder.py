@@ -12,10 +12,14 @@ import numpy as np
 from .. import units
 from ..errors import SquashError
 from ..fixed import PIXEL
-from ..network.check import check, has_empty_positions
-from ..network.stages import Activation, Conv, Map, Network, Pad, Pool, Requantise
+from ..graph import Graph, Map
 from ..onnx_import import FloatModel
 from ..onnx_import.ops import Affine, Clip, Function, Linear, Op, Padding, Pooling, Round
+from ..ops.activation import Activation
+from ..ops.conv import Conv
+from ..ops.pad import Pad
+from ..ops.pool import Pool
+from ..ops.requantise import Requantise
 from . import activations
 from .calibration import Sample, taps
 from .coded import WIDEST_CODES, Coded
@@ -50,7 +54,7 @@ class Builder:
         )
         self._too_wide = False  # whether the codes have more bits than the next layer should take
 
-    def build(self) -> Network:
+    def build(self) -> Graph:
         for number, op in enumerate(self._ops):
             later = self._ops[number + 1 :]
             match op:
@@ -102,7 +106,7 @@ class Builder:
         weights, coded.meaning, error = quantise_linear(
             op, coded.meaning, pad_codes, bits, evidence, not coded.faithful
         )
-        if has_empty_positions(window):
+        if window.has_empty_positions:
             draft.append(Pad(op.name, window.pads, pad_codes))
             window = replace(window, pads=(0, 0, 0, 0))
         stage = Conv(op.name, weights, window, pad_codes)
@@ -187,7 +191,7 @@ class Builder:
         gain = math.ceil(math.log2(cells) / 2) if op.window.positions(source) == (1, 1) else 0
         return min(room, max(gain, coded.bits - source.format.width))
 
-    def _finish(self) -> Network:
+    def _finish(self) -> Graph:
         coded, draft, name = self._coded, self._draft, self._name("output")
         if coded.is_clipped:
             self._settle(name, [], None)
@@ -198,8 +202,8 @@ class Builder:
             draft.append(Requantise(name, ones, 0 * ones, 0, PIXEL.min, PIXEL.max))
         self._end_layer()
         self.report.finish()
-        network = Network(draft.maps[0], tuple(draft.stages), scale, offset)
-        check(network)
+        network = Graph.chain(draft.maps[0], tuple(draft.stages), scale, offset)
+        network.check()
         return network
 
 

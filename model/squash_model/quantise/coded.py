@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..fixed import Format
-from ..network.stages import Conv, Requantise
 from ..onnx_import.ops import Round
+from ..ops.conv import Conv
+from ..ops.requantise import Requantise
 from .draft import Draft
 from .meaning import Meaning, is_uniform, is_whole
 from .multipliers import fit_line, settle_ties

@@ -6,8 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..fixed import Format
+from ..graph import Graph, Map, Op
 from ..network.evaluate import evaluate
-from ..network.stages import Conv, Map, Network, Pad, Pool, Requantise, Stage
+from ..ops.conv import Conv
+from ..ops.pad import Pad
+from ..ops.pool import Pool
+from ..ops.requantise import Requantise
 
 _CHUNK_VALUES = 1 << 21
 _SAMPLE_VALUES = 1 << 19
@@ -24,7 +28,7 @@ class Observed:
 
 class Draft:
     def __init__(self, source: Map, codes: np.ndarray | None) -> None:
-        self.stages: list[Stage] = []
+        self.stages: list[Op] = []
         self.maps = [source]
         self._reaches = [np.tile([[source.format.min], [source.format.max]], source.channels)]
         # Sums are too many to hold, so the calibration codes are held where they enter stage _held_at.
@@ -40,10 +44,10 @@ class Draft:
         return self._reaches[-1]
 
     @property
-    def last(self) -> Stage | None:
+    def last(self) -> Op | None:
         return self.stages[-1] if self.stages else None
 
-    def append(self, stage: Stage) -> None:
+    def append(self, stage: Op) -> None:
         match stage:
             case Conv():
                 reach = np.array(stage.extremes(self.map.format))
@@ -54,13 +58,13 @@ class Draft:
                     [np.minimum(self.reach[0], stage.value), np.maximum(self.reach[1], stage.value)]
                 )
             case _:  # monotonic in each code
-                alone = Network(self.map._replace(rows=1, columns=1), (stage,))
+                alone = Graph.chain(self.map._replace(rows=1, columns=1), (stage,))
                 reach = np.sort(evaluate(alone, self.reach[:, None, None])[:, 0, 0], axis=0)
         self.stages.append(stage)
         self.maps.append(stage.output(self.map))
         self._reaches.append(reach)
 
-    def pop(self) -> Stage:
+    def pop(self) -> Op:
         del self.maps[-1], self._reaches[-1]
         return self.stages.pop()
 
@@ -113,7 +117,7 @@ class Draft:
 
     def _chunks(self) -> Iterator[tuple[int, np.ndarray]]:
         assert self._held is not None
-        rest = Network(self.maps[self._held_at], tuple(self.stages[self._held_at :]))
+        rest = Graph.chain(self.maps[self._held_at], tuple(self.stages[self._held_at :]))
         size = max(1, _CHUNK_VALUES // (self.map.pixels * self.map.channels))
         for start in range(0, len(self._held), size):
             yield start, evaluate(rest, self._held[start : start + size])

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..network.convolve import padded, patches
-from ..network.stages import Window
+from ..graph import Window
 from ..onnx_import.ops import Linear
+from ..ops.conv import patches
+from ..ops.pad import padded
 from .meaning import Meaning, is_uniform
 from .report import relative
 from .weights import fit_weights, round_weights

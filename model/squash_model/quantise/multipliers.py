@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..network.check import ARITHMETIC_BITS
-from ..network.stages import Requantise
+from ..fixed import ARITHMETIC_BITS
+from ..ops.requantise import Requantise
 
 
 def fit_line(

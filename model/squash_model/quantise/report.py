@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..fixed import Format
-from ..network.stages import Conv, Map
+from ..graph import Map
+from ..ops.conv import Conv
 from .meaning import Meaning
 
 _COMPARED_VALUES = 1 << 21

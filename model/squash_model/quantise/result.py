@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from ..errors import SquashError
+from ..graph import Graph
 from ..layout import Layout
-from ..network.stages import Network
 from ..onnx_import.ops import Softmax
 from .coding import InputCoding
 
 
 @dataclass(frozen=True, eq=False)
 class Quantised:
-    network: Network
+    network: Graph
     coding: InputCoding
     output: Layout
     softmax: Softmax | None
@@ -51,7 +51,7 @@ class Quantised:
         }
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], network: Network) -> "Quantised":
+    def from_json(cls, data: dict[str, Any], network: Graph) -> "Quantised":
         try:
             coding, output, softmax = (
                 InputCoding(**data["input"]),

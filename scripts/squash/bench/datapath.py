@@ -8,10 +8,11 @@ import numpy as np
 from tabulate import tabulate
 
 from squash_model import paths
+from squash_model.graph import Graph
 from squash_model.network.evaluate import evaluate
 from squash_model.network.random import random_codes
-from squash_model.network.stages import Conv, Network
 from squash_model.onnx_import import load_model
+from squash_model.ops.conv import Conv
 from squash_model.plan import cnn3, plan
 from squash_model.quantise import quantise
 from squash_tb.checker import check_equal
@@ -26,7 +27,7 @@ CUT_DOWN = (1, 32, 4, 4)  # channels: layer 2 keeps all of its 800 inputs
 DEVICE = "lfe5u-85f"
 
 
-def network() -> Network:
+def network() -> Graph:
     """The shipped network's three layers, with the benchmark weights in place of its own."""
     head = cnn3.split(quantise(load_model(paths.EXAMPLES / "cifar10.onnx"), None).network)[0]
     with np.load(WEIGHTS) as weights:
@@ -34,12 +35,12 @@ def network() -> Network:
             replace(stage, weights=weights[stage.name].transpose(0, 2, 3, 1).astype(np.int64))
             if isinstance(stage, Conv)
             else stage
-            for stage in head.stages
+            for stage in head.ops
         ]
-    return replace(head, stages=tuple(stages))
+    return Graph.chain(head.input, stages, head.output_scale)
 
 
-def whole(name: str, head: Network, datapath: Datapath) -> dict[str, Any]:
+def whole(name: str, head: Graph, datapath: Datapath) -> dict[str, Any]:
     """It is checked against the model before it counts."""
     codes, options = random_codes(np.random.default_rng(0), head.input, 6), Options()
     with working(f"Simulating and synthesising {name}"):
@@ -51,7 +52,7 @@ def whole(name: str, head: Network, datapath: Datapath) -> dict[str, Any]:
     return {"design": name, **sizes, "clocks a frame": result.clocks_per_frame, **effort}
 
 
-def cut_down(head: Network) -> dict[str, Any]:
+def cut_down(head: Graph) -> dict[str, Any]:
     with working("Placing and routing the cut-down datapath"):
         dut = Datapath.of_cnn3(cnn3.narrowed(head, CUT_DOWN)).dut
         timing = fmax(dut, DEVICE, seeds=1, block_ram=True, dsp=True)

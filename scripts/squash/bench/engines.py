@@ -11,8 +11,8 @@ from tabulate import tabulate
 
 from squash_model import paths
 from squash_model.fixed import Format
-from squash_model.network.stages import Conv
 from squash_model.onnx_import import load_model
+from squash_model.ops.conv import Conv
 from squash_model.quantise import quantise
 from squash_tb.engines import DotProduct
 from squash_tb.options import Options
@@ -153,7 +153,7 @@ def _measure(job: tuple[str, Layer]) -> Row:
 
 def _other_layers() -> Iterator[Layer]:
     network = quantise(load_model(paths.EXAMPLES / "lenet5.onnx"), None).network
-    first, second = [stage.weights for stage in network.stages if isinstance(stage, Conv)][:2]
+    first, second = [stage.weights for stage in network.ops if isinstance(stage, Conv)][:2]
     yield Layer("LeNet-5 conv1", first.reshape(len(first), -1).astype(np.int64), Format(8, False), 1)
     yield Layer("LeNet-5 conv2", second.reshape(len(second), -1).astype(np.int64), Format(4, False), 4)
     for bits in (6, 8):

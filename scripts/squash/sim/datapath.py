@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from squash_model.graph import Graph
 from squash_model.images import Images, open_images
 from squash_model.network.evaluate import evaluate
-from squash_model.network.stages import Network
 from squash_model.onnx_import import FloatModel, load_model
 from squash_model.plan import cnn3
 from squash_model.quantise import Quantised, quantise
@@ -29,8 +29,8 @@ class Job:
 
     model: FloatModel
     quantised: Quantised
-    head: Network  # what the RTL computes
-    tail: Network | None  # the classifier, in numpy; a narrowed head has none
+    head: Graph  # what the RTL computes
+    tail: Graph | None  # the classifier, in numpy; a narrowed head has none
     images: Images
     first: int
 
@@ -79,7 +79,7 @@ def simulate_datapath(
         scores.compare(batch, evaluate(head, quantised.encode(batch.pixels)))
         features, outputs = in_float.run(quantised.to_floats(batch.pixels))
         scores.measure(batch.codes * head.output_scale, features)
-        if job.tail and job.tail.stages:
+        if job.tail and job.tail.ops:
             legal = batch.codes.clip(job.tail.input.format.min, job.tail.input.format.max)
             scores.classify(quantised.decode(evaluate(job.tail, legal)), outputs)
 

@@ -7,10 +7,13 @@ from functools import partial
 import numpy as np
 
 from squash_model.fixed import Format
-from squash_model.network.convolve import padded, patches
+from squash_model.graph import Graph, Map, Window
 from squash_model.network.evaluate import evaluate
 from squash_model.network.random import random_network
-from squash_model.network.stages import Conv, Map, Network, Pad, Pool, Requantise, Window
+from squash_model.ops.conv import Conv, patches
+from squash_model.ops.pad import Pad, padded
+from squash_model.ops.pool import Pool
+from squash_model.ops.requantise import Requantise
 from squash_model.plan.block import divisors
 from squash_model.plan.convolutions import ConstantConv, FoldedConv
 from squash_model.plan.simple_stages import PadBlock, PoolBlock, RequantiseBlock, StageBlock
@@ -27,7 +30,7 @@ _FEWEST_FRAMES = 8
 _SAME = (1, 1, 1, 1)
 
 
-def datapath_case(name: str, path: Datapath, network: Network, clocks_per_frame: float) -> StreamCase:
+def datapath_case(name: str, path: Datapath, network: Graph, clocks_per_frame: float) -> StreamCase:
     """`path` against the model of `network`."""
     return StreamCase(
         name,
@@ -45,7 +48,7 @@ def block_case(name: str, block: StageBlock) -> StreamCase:
     path = Datapath.of_block(block)
     if isinstance(block, ConstantConv) and block.leaves != "portable":
         path = replace(path, dut=with_primitives(path.dut, block.leaves))
-    return datapath_case(name, path, Network(block.source, (block.stage,)), block.clocks)
+    return datapath_case(name, path, Graph.chain(block.source, (block.stage,)), block.clocks)
 
 
 def grid(rows: int, columns: int, channels: int, width: int, signed: bool = False) -> Map:
@@ -161,8 +164,8 @@ def directed() -> list[StreamCase]:
 def drawn(rng: np.random.Generator) -> StreamCase:
     """A stage of a random network, built in any of the ways that suit it."""
     network = random_network(rng, layers=1, input_format=None, functions=())
-    index = int(rng.integers(len(network.stages)))
-    stage, source = network.stages[index], network.maps[index]
+    index = int(rng.integers(len(network.ops)))
+    stage, source = network.ops[index], network.maps[index]
     lanes, dsps = int(rng.choice(divisors(source.channels))), 0 if rng.integers(2) else None
     block: StageBlock
     if not isinstance(stage, Conv):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from squash_model import rtl, units
-from squash_model.network.stages import Window
+from squash_model.graph import Window
 from squash_model.rtl import Bits
 from squash_tb.cases import layer_cases, stream_cases, unit_cases
 from squash_tb.cases.case import StreamCase, seeded

@@ -1,0 +1,62 @@
+"""The integer form of every scaling, bias, rounding and clipping."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..fixed import ARITHMETIC_BITS, Format, integer_type
+from ..graph import Kernel, Map, Op
+
+
+@dataclass(frozen=True, eq=False)
+class Requantise(Op):
+    """clip((x * multiplier + offset) >> shift, low, high). The offset holds the bias and the rounding.
+
+    With low = the code of zero, this is also the ReLU. No intermediate value needs more than 63 bits.
+    With `ties_to_even`, a shift that drops only zeros also clears the lowest bit that it keeps.
+    """
+
+    multiplier: np.ndarray  # integers of either sign [channels]
+    offset: np.ndarray  # integers [channels]
+    shift: int  # not negative
+    low: int
+    high: int
+    ties_to_even: bool = False  # needs a shift
+
+    def output(self, source: Map) -> Map:
+        return source._replace(format=Format.holding(self.low, self.high))
+
+    def range(self, ranges: list[np.ndarray], source: Map) -> np.ndarray:
+        ends = self.kernel(source._replace(columns=1))(ranges[0])
+        return np.sort(ends, axis=0).astype(np.int64)
+
+    def faults(self, source: Map) -> Iterator[str]:
+        if not self.multiplier.shape == self.offset.shape == (source.channels,):
+            yield "it needs one multiplier and one offset for each channel"
+        if not self.ties_to_even <= self.shift < ARITHMETIC_BITS or self.low > self.high:
+            yield "its shift or its limits are out of range"
+        if self._largest(max(-source.format.min, source.format.max)) >= 1 << (ARITHMETIC_BITS - 1):
+            yield f"it needs more than {ARITHMETIC_BITS} bits"
+
+    def _largest(self, code: int) -> int:
+        """A bound on the value before the shift, for codes up to this size."""
+        return int(np.abs(self.multiplier).max(initial=1)) * code + int(np.abs(self.offset).max())
+
+    def kernel(self, source: Map) -> Kernel:
+        largest = self._largest(1 << source.format.width)
+        dtype = integer_type(max(largest, -self.low, self.high, 1 << self.shift))
+        # A whole row of constants gives numpy a long inner loop.
+        multiplier: np.ndarray = np.tile(self.multiplier.astype(dtype), (source.columns, 1))
+        offset: np.ndarray = np.tile(self.offset.astype(dtype), (source.columns, 1))
+
+        def requantise(values: np.ndarray) -> np.ndarray:
+            result: np.ndarray = values.astype(dtype)
+            result *= multiplier
+            result += offset
+            if self.ties_to_even:
+                result[result & ((1 << self.shift) - 1) == 0] &= ~(1 << self.shift)
+            result >>= self.shift
+            return result.clip(self.low, self.high, out=result)
+
+        return requantise
