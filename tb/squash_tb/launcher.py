@@ -4,30 +4,29 @@ A build is keyed on all that goes into it and is never changed afterwards. Each 
 own. A run passes only if a test ran, none failed or broke, and the simulator reported no error.
 """
 
-import hashlib
 import json
 import os
 import re
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
-import time
 import uuid
 from collections.abc import Mapping
+from functools import partial
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import find_libpython
-from filelock import FileLock
 
 from squash_model import paths, rtl
 from squash_model.errors import SquashError
 
-from . import tools
+from . import processes, tools
+from .cache import cached_folder
 from .dut import Dut
 from .options import SIMULATORS, Options
 
@@ -36,7 +35,6 @@ __all__ = ["SIMULATORS", "Dut", "Options", "SimulationError", "build", "launch",
 PROGRAMS = {"verilator": "verilator", "icarus": "iverilog"}
 MAX_PARAMETER_BITS = 1024  # of a top module; Icarus cuts long values on its command line without a word
 LARGE_DESIGN_BYTES = 200_000  # Waves of larger sources stop at the layers' ports.
-UNUSED_BUILD_DAYS = 14
 _RUNTIME_ERROR = re.compile(r"^(ERROR|FATAL):.*|.*%(Error|Fatal).*|.*\$readmem.*", re.M)
 
 
@@ -68,9 +66,9 @@ def launch(
         _, command, variables = _commands(dut, bench, options, built)
         variables |= {"COCOTB_RESULTS_FILE": "results.xml", "COCOTB_RANDOM_SEED": str(options.seed)}
         variables |= {"COCOTB_TEST_FILTER": test} if test else {}
-        status, log = _execute([*command, *options.plusargs], folder, variables)
+        done = processes.run([*command, *options.plusargs], folder, variables)
         _keep_records(folder, dut, options)
-        if problem := _judge(status, log, folder / "results.xml"):
+        if problem := _judge(done.status, done.log, folder / "results.xml"):
             raise SimulationError(options.explain(f"{options.label or dut.module}: {problem}"))
         return {f.name: f.read_bytes() for f in folder.iterdir() if f.is_file() and f.name not in given}
 
@@ -78,27 +76,19 @@ def launch(
 def build(dut: Dut, options: Options) -> Path:
     """The folder that holds `dut` compiled for these options, built now if need be."""
     program = PROGRAMS[options.simulator]
-    tool = (tools.find(program), tools.version(program), sys.prefix, Path(__file__).read_bytes())
-    key = hashlib.sha256(repr((dut.digest, tool, options.waves, options.coverage)).encode()).hexdigest()
-    folder = paths.cache_dir("builds") / f"{options.simulator}-{key[:20]}"
-    if options.simulator == "verilator" and any(c.isspace() for c in str(folder)):
-        raise SquashError(f"Verilator cannot build under a path with a space; set SQUASH_CACHE: {folder}")
-    with FileLock(paths.cache_dir("locks") / folder.name):
-        if not (folder / "built").exists():
-            _forget_unused(folder.parent)
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            dut.stage(folder)
-            _compile(dut, options, folder)
-        (folder / "built").touch()
-    return folder
+    if options.simulator == "verilator" and re.search(r"\s", cache := str(paths.cache_dir("builds"))):
+        raise SquashError(f"Verilator cannot build under a path with a space; set SQUASH_CACHE: {cache}")
+    tool = (str(tools.find(program)), tools.version(program), sys.prefix, metadata.version("cocotb"))
+    inputs = [dut.digest, tool, Path(__file__), options.waves, options.coverage]
+    return cached_folder("builds", inputs, partial(_compile, dut, options))
 
 
 def wave_file(dut: Dut, options: Options) -> Path:
     return options.out / f"{options.label or dut.module}.fst"
 
 
-def _compile(dut: Dut, options: Options, folder: Path) -> None:
+def _compile(dut: Dut, options: Options, results: Path, folder: Path) -> None:
+    dut.stage(folder)
     (folder / "sq_dump.v").write_text(
         f'module sq_dump; initial begin $dumpfile("dump.fst"); '
         f"$dumpvars({_wave_depth(dut)}, {dut.module}); end endmodule\n"
@@ -107,16 +97,19 @@ def _compile(dut: Dut, options: Options, folder: Path) -> None:
     steps, _, variables = _commands(dut, "", options, folder)
     variables.pop("PYTHONHOME", None)  # cocotb-test sets it, and it crashes Verilator's build.
     for step in steps:
-        status, log = _execute(step, folder, variables)
-        if status or re.search(r"warning: parameter \w+ not found", log):
-            if illegal := "; ".join(dict.fromkeys(re.findall(r"sq_error_(\w+)(?![\w.])", log))):
-                raise SimulationError(f"{options.label or dut.module}: illegal parameter: {illegal}")
-            errors = [line for line in log.splitlines() if re.search(r"error|not found", line, re.I)]
-            shown = "\n".join(line[:300] for line in (errors or log.splitlines())[:12])
-            raise SimulationError(f"{options.label or dut.module} does not build in {folder}:\n{shown}")
-    for pattern in ("*.o", "*.a", "*.gch", "*.cpp"):
-        for leftover in folder.glob(pattern):
-            leftover.unlink()
+        # With bare file names, messages and compiled objects are the same in every build folder.
+        done = processes.run([word.removeprefix(f"{folder}/") for word in step], folder, variables)
+        if done.status or re.search(r"warning: parameter \w+ not found", done.log):
+            raise SimulationError(f"{options.label or dut.module}{_build_failure(done.log)}")
+    program = dut.module if options.simulator == "verilator" else f"{dut.module}.vvp"
+    (folder / program).rename(results / program)
+
+
+def _build_failure(log: str) -> str:
+    if illegal := dict.fromkeys(re.findall(r"sq_error_(\w+)(?![\w.])", log)):
+        return f": illegal parameter: {'; '.join(illegal)}"
+    errors = [line for line in log.splitlines() if re.search(r"error|not found", line, re.I)]
+    return " does not build:\n" + "\n".join(line[:300] for line in (errors or log.splitlines())[:12])
 
 
 def _wave_depth(dut: Dut) -> int:
@@ -148,10 +141,12 @@ def _commands(
     if options.simulator == "icarus":
         dump = ["-s", "sq_dump", "sq_dump.v"] if options.waves else []
         runner = simulator.Icarus(compile_args=["-f", "timescale.f", *dump], **settings)
+        _restore_signals(runner)
         steps, command = [runner.compile_command()], [*runner.run_command(), "-fst"]
     else:
         flags, make_flags = _verilator_flags(dut, options, variables)
         runner = simulator.Verilator(make_flags, compile_args=flags, timescale="1ns/1ps", **settings)
+        _restore_signals(runner)
         if shutil.which("verilator") is None:  # cocotb-test looks on this process's own PATH.
             os.environ["PATH"] += os.pathsep + str(tools.find("verilator").parent)
         *steps, command = runner.build_command()
@@ -160,9 +155,6 @@ def _commands(
             steps[0].remove("--public-flat-rw")  # It stops Verilator from optimising any signal away.
         command += ["+verilator+rand+reset+2", f"+verilator+seed+{options.seed + 1}"]
         command += ["--trace"] if options.waves else []
-    if threading.current_thread() is threading.main_thread():  # cocotb-test took these over.
-        signal.signal(signal.SIGINT, runner.old_sigint_h)
-        signal.signal(signal.SIGTERM, runner.old_sigterm_h)
     runner.set_env()
     variables |= {name: value for name, value in runner.env.items() if value != os.environ.get(name)}
     variables["PATH"] = search_path
@@ -171,6 +163,13 @@ def _commands(
     variables |= {"COCOTB_ANSI_OUTPUT": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     variables |= {"COCOTB_REWRITE_ASSERTION_FILES": f"{bench.rpartition('.')[2]}.py"}
     return steps, command, variables
+
+
+def _restore_signals(runner: Any) -> None:
+    """cocotb-test takes over Ctrl-C and SIGTERM when a runner is made."""
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, runner.old_sigint_h)
+        signal.signal(signal.SIGTERM, runner.old_sigterm_h)
 
 
 def _verilator_flags(dut: Dut, options: Options, variables: dict[str, str]) -> tuple[list[str], list[str]]:
@@ -185,20 +184,6 @@ def _verilator_flags(dut: Dut, options: Options, variables: dict[str, str]) -> t
     if shutil.which("ccache", path=variables["PATH"]):
         make_flags += ["OBJCACHE=ccache", f"CCACHE_DIR={paths.cache_dir('ccache')}", "CCACHE_MAXSIZE=2G"]
     return flags, make_flags
-
-
-def _execute(command: list[str], folder: Path, variables: dict[str, str]) -> tuple[int, str]:
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=variables,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
-    return done.returncode, done.stdout
 
 
 def _judge(status: int, log: str, results: Path) -> str | None:
@@ -227,9 +212,3 @@ def _keep_records(folder: Path, dut: Dut, options: Options) -> None:
         if (folder / name).exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(folder / name, target)
-
-
-def _forget_unused(builds: Path) -> None:
-    for stamp in builds.glob("*/built"):
-        if time.time() - stamp.stat().st_mtime > UNUSED_BUILD_DAYS * 86400:
-            shutil.rmtree(stamp.parent, ignore_errors=True)

@@ -6,7 +6,7 @@ import os
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from squash_model.errors import SquashError
 
-from . import tools
+from . import processes, tools
 from .dut import Dut
 
 Item = TypeVar("Item")
@@ -59,11 +59,8 @@ def run_all(
 
 @contextmanager
 def _on_threads(count: int) -> Iterator[tuple[Submit, int]]:
-    pool = ThreadPoolExecutor(count)
-    try:
+    with processes.threads(count) as pool:
         yield pool.submit, count
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

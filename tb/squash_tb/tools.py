@@ -18,7 +18,7 @@ from squash_model import paths
 from squash_model.cores import jobs as jobs
 from squash_model.errors import SquashError
 
-from . import provision
+from . import processes, provision
 
 DISTRIBUTION = "squash-hdl"
 # The flag that prints each tool's version, and the oldest version that works.
@@ -35,7 +35,7 @@ def prefix() -> Path:
 def version(name: str, program: Path | None = None) -> str:
     """The version that a tool reports, such as 5.052."""
     command = [str(program or find(name)), OLDEST[name][0]]
-    found = re.search(r"\d+\.\d+", subprocess.run(command, capture_output=True, text=True).stdout)
+    found = re.search(r"\d+\.\d+", processes.run(command).log)
     return found[0] if found else "0.0"
 
 

@@ -5,8 +5,8 @@ from squash_model.devices import FAMILIES
 from squash_model.errors import SquashError
 from squash_model.rtl import Bits
 from squash_tb.dut import Dut
+from squash_tb.processes import Usage
 from squash_tb.synthesis import counting, netlist
-from squash_tb.synthesis.programs import Usage
 
 BLOCKS = """
 module blocks #(parameter WORDS = 1024) (

@@ -4,15 +4,14 @@ import argparse
 import json
 import shlex
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from squash_model import paths
 from squash_model.errors import SquashError
-from squash_model.files import write_whole
-from squash_tb import tools
+from squash_model.files import discard, write_whole
+from squash_tb import processes, tools
 from squash_tb.launcher import PROGRAMS
 from squash_tb.options import Options
 
@@ -28,6 +27,7 @@ _PRINTED_CLASSES = 12
 
 def simulate(args: argparse.Namespace) -> int:
     """0 if every output equals the model's."""
+    discard(args.out / "results.json", args.out / "report.html")
     unit = args.unit and args.unit.removeprefix("sq_")
     if unit and unit not in (*NAMES, DATAPATH):
         raise SquashError(f"unknown unit {args.unit!r}: choose from {', '.join([*NAMES, DATAPATH])}")
@@ -42,13 +42,11 @@ def simulate(args: argparse.Namespace) -> int:
         else Job.open(model, images, args.labels, args.fit, args.first, args.limit, small)
     )
     facts = {"simulator": args.sim, "version": tools.version(PROGRAMS[args.sim]), "seed": args.seed}
-    for earlier in ("results.json", "report.html"):  # An old pass must not outlive a run that breaks.
-        (args.out / earlier).unlink(missing_ok=True)
 
     report: Result = {"title": "squash sim", "checks": [], "facts": facts}
     earlier_runs = measured.sections()
     report["area"], report["coverage"] = earlier_runs["area"], earlier_runs["coverage"]
-    with ThreadPoolExecutor(1) as background:  # The units run while the datapath builds.
+    with processes.threads(1) as background:  # The units run while the datapath builds.
         names, for_units = [unit] if unit else None, replace(options, replay=_replay(args, unit="{unit}"))
         pending = background.submit(simulate_units, names, for_units, args.out) if unit != DATAPATH else None
         replay = _replay(

@@ -15,8 +15,8 @@ from squash_model import devices, paths
 from squash_model.devices import Device
 from squash_model.errors import SquashError
 from squash_tb import tools
+from squash_tb.cache import cached_folder
 from squash_tb.dut import Dut
-from squash_tb.synthesis.cache import cached_folder
 from squash_tb.synthesis.counting import Area
 from squash_tb.synthesis.netlist import Netlist, synth_command, synthesise
 from squash_tb.synthesis.programs import run_program

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from squash_tb.cache import cached_folder
 from squash_tb.cases.case import RESET, StreamCase
 from squash_tb.dut import Dut
 from squash_tb.launcher import Options, SimulationError
 from squash_tb.parallel import run_all
 from squash_tb.primitives import with_primitives
-from squash_tb.synthesis.cache import cached_folder
 from squash_tb.synthesis.netlist import synthesise
 from squash_tb.synthesis.yosys import run_yosys
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from squash_model.errors import SquashError
+from squash_tb import processes
 from squash_tb.cases import catalogue
 from squash_tb.options import Options
 
@@ -97,7 +97,7 @@ def run_tests(settings: Settings, jobs: int, workers: Sequence[str] = ()) -> lis
         f"{__package__}.regression_tests",
     ]
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
-    status = subprocess.run(command, env=environment).returncode
+    status = processes.run(command, variables=environment, capture=False).status
     if not junit.is_file():
         raise SquashError(f"pytest stopped with status {status} before it wrote any result")
     found = _read_junit(junit)

@@ -8,7 +8,7 @@ from pathlib import Path
 from squash_model.devices import Device
 from squash_model.errors import SquashError
 
-from .programs import Usage
+from ..processes import Usage
 
 ROUTE_THROUGH = "route-through LUT"
 RESOURCES = {"luts": "LUTs", "flip_flops": "flip-flops", "block_rams": "block RAMs", "dsps": "DSPs"}

@@ -9,8 +9,8 @@ from squash_model.errors import SquashError
 from squash_tb import tools
 from squash_tb.dut import Dut
 
+from ..cache import cached_folder
 from . import counting, yosys
-from .cache import cached_folder
 from .counting import Area
 from .yosys import Port
 

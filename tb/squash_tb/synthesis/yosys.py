@@ -10,7 +10,8 @@ from squash_model.errors import SquashError
 from squash_tb import tools
 from squash_tb.dut import Dut
 
-from .programs import Usage, run_program
+from ..processes import Usage
+from .programs import run_program
 
 _HOLDER = "squash_parameters"
 # Yosys only warns of these, then drops the logic behind the wire, which makes a wrong netlist look small.

@@ -1,16 +1,16 @@
 """alkaid's solution of a constant dot product, as a peer."""
 
-import hashlib
 from importlib import metadata, resources
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from squash_model import paths
 from squash_model.engine import sum_format
 from squash_model.errors import SquashError
 from squash_model.fixed import Format
 from squash_tb import tools
+from squash_tb.cache import cached_folder
 from squash_tb.engines import DotProduct
 
 from . import around_core, digit_format
@@ -22,15 +22,14 @@ def solve(weights: np.ndarray, codes: Format) -> Any:
     from alkaid.trace import FVArray, trace
     from alkaid.types import CombLogic
 
-    key = repr((weights.tolist(), codes, metadata.version("alkaid")))
-    file = paths.cache_dir("alkaid") / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
     ones = np.ones(weights.shape[1])
-    if not file.exists():
+
+    def make(folder: Path, _: Path) -> None:
         x = FVArray.from_lhs(codes.min * ones, codes.max * ones, ones)
-        draft = file.with_name(f"draft-{file.name}")
-        trace(x, x @ weights.T.astype(np.float32), keep_dead_inputs=True).save(draft)
-        draft.replace(file)
-    logic = CombLogic.load(file)
+        trace(x, x @ weights.T.astype(np.float32), keep_dead_inputs=True).save(folder / "logic.json")
+
+    inputs = [weights.tolist(), codes, metadata.version("alkaid")]
+    logic = CombLogic.load(cached_folder("alkaid", inputs, make) / "logic.json")
     samples = np.random.default_rng(0).integers(codes.min, codes.max + 1, (20, len(ones)))
     if not np.array_equal(logic.predict(samples.astype(float)), samples @ weights.T):
         raise SquashError("alkaid's graph differs from numpy")
