@@ -61,9 +61,8 @@ def choose_coding(
     if input_bits not in (None, PIXEL.width):
         raise SquashError(f"inputs have {PIXEL.width} bits, not {input_bits}")
     channels, scale = model.input_shape[2], 1 if scale is None else scale
-    scales, means, stds = (
-        _per_channel(*named, channels) for named in (("scale", scale), ("mean", mean), ("std", std))
-    )
+    scales = _per_channel("scale", scale, channels)
+    means, stds = _per_channel("mean", mean, channels), _per_channel("std", std, channels)
     if not (scales.all() and stds.all()):
         raise SquashError("scale and std must not be zero")
     is_scaled = bool((scales != 1).any() or means.any() or (stds != 1).any())
