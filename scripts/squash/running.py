@@ -105,7 +105,8 @@ def verify(
 
     scores = Scores()
     for batch in batches.simulate(datapath, chosen, quantised.encode, options, RANDOM_STALLS, first, cluster):
-        scores.compare(batch, evaluate(quantised.network, quantised.encode(batch.pixels)))
+        expected = evaluate(quantised.network, quantised.encode(batch.pixels))
+        scores.compare(expected, batch.codes, batch.options, first=batch.first)
         values, truth = quantised.decode(batch.codes), float_model.run(quantised.to_floats(batch.pixels))
         scores.measure(values, truth)
         if classifies:

@@ -10,9 +10,8 @@ from squash_model.graph import Graph
 from squash_model.images import Images
 from squash_model.network.evaluate import trace
 from squash_model.ops.conv import Conv
-from squash_tb.checker import first_mismatch
+from squash_tb.scoreboard import Scoreboard
 
-from .batches import Batch
 from .report import Result
 
 SHOWN_IMAGES = 8
@@ -30,28 +29,10 @@ _FIGURES = {
 
 
 @dataclass
-class Scores:
-    frames: int = 0
-    values: int = 0
-    mismatches: int = 0
-    failure: str | None = None  # the first mismatch, with its replay
-    max_error: float = 0.0
-    total_error: float = 0.0
+class Scores(Scoreboard):
+    """The scoreboard, and the classes that the RTL and the float network choose."""
+
     classes: dict[str, list[np.ndarray]] = field(default_factory=lambda: {"rtl": [], "float": []})
-
-    def compare(self, batch: Batch, expected: np.ndarray) -> None:
-        """The RTL against the bit-exact model."""
-        self.frames += len(expected)
-        self.mismatches += int((batch.codes != expected).sum())
-        if mismatch := not self.failure and first_mismatch(expected, batch.codes, first=batch.first):
-            self.failure = batch.options.explain(f"{mismatch} (the index is image, row, column, channel)")
-
-    def measure(self, values: np.ndarray, truth: np.ndarray) -> None:
-        """The RTL against floating point."""
-        error = np.abs(values.astype(np.float64) - truth)
-        self.values += error.size
-        self.max_error = max(self.max_error, float(error.max()))
-        self.total_error += float(error.sum())
 
     def classify(self, rtl: np.ndarray, truth: np.ndarray) -> None:
         for name, outputs in (("rtl", rtl), ("float", truth)):

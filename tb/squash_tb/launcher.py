@@ -44,14 +44,14 @@ class SimulationError(SquashError):
 
 def launch(
     dut: Dut,
-    bench: str,
+    bench: str | Path,
     options: Options,
     data: Any = None,
     *,
     test: str | None = None,
     inputs: Mapping[str, bytes] | None = None,
 ) -> dict[str, bytes]:
-    """Run the cocotb tests of the Python module `bench`, or those whose names match `test`.
+    """Run the cocotb tests of `bench`, a Python module or file, or those whose names match `test`.
 
     The bench runs in a fresh folder that holds `data` as data.json, and the files `inputs`.
     Returns the other files that it left there.
@@ -63,7 +63,10 @@ def launch(
         given |= {n: t.encode() for n, t in dut.files.items() if not n.endswith((".v", ".sv", ".vh"))}
         for file, content in given.items():
             (folder / file).write_bytes(content)
-        _, command, variables = _commands(dut, bench, options, built)
+        module = bench.stem if isinstance(bench, Path) else bench
+        _, command, variables = _commands(dut, module, options, built)
+        if isinstance(bench, Path):
+            variables["PYTHONPATH"] = f"{bench.resolve().parent}{os.pathsep}{variables['PYTHONPATH']}"
         variables |= {"COCOTB_RESULTS_FILE": "results.xml", "COCOTB_RANDOM_SEED": str(options.seed)}
         variables |= {"COCOTB_TEST_FILTER": test} if test else {}
         done = processes.run([*command, *options.plusargs], folder, variables)

@@ -76,7 +76,8 @@ def simulate_datapath(
     for batch in batches.simulate(
         datapath, images, quantised.encode, options, RANDOM_STALLS, job.first, cluster
     ):
-        scores.compare(batch, evaluate(head, quantised.encode(batch.pixels)))
+        expected = evaluate(head, quantised.encode(batch.pixels))
+        scores.compare(expected, batch.codes, batch.options, first=batch.first)
         features, outputs = in_float.run(quantised.to_floats(batch.pixels))
         scores.measure(batch.codes * head.output_scale, features)
         if job.tail and job.tail.ops:

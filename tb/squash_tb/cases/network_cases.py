@@ -25,7 +25,7 @@ def planned(name: str, network: Graph, design: Plan) -> StreamCase:
     return datapath_case(name, Datapath.of_plan(design), network, _RATE_MARGIN * design.clocks_per_frame)
 
 
-def small_cnn3() -> StreamCase:
+def small_cnn3_network() -> Graph:
     """The paper's datapath on a 12x12 image, with sparse weights and two channels in each layer."""
     rng, source = seeded("cnn3"), Map(12, 12, 1, Format(4, signed=False))
     stages: list[Op] = []
@@ -42,7 +42,11 @@ def small_cnn3() -> StreamCase:
             Requantise("scale", multiplier, offset, shift, -32, 31),
             Activation("tanh", "shift_tanh", 3, 3),
         ]
-    network = Graph.chain(source, tuple(stages))
+    return Graph.chain(source, tuple(stages))
+
+
+def small_cnn3() -> StreamCase:
+    network = small_cnn3_network()
     return datapath_case("cnn3", Datapath.of_cnn3(network), network, _RATE_MARGIN * source.pixels)
 
 
