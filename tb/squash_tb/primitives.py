@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
+from squash_model.targets import FAMILIES
+
 from . import tools
 from .dut import Dut
 
-_LIBRARIES = {"ice40": "ice40/cells_sim.v", "xc7": "xilinx/cells_sim.v"}
 _LEFT_OUT = re.compile(
     r"\bspecify\b.*?\bendspecify\b"  # delays
     r"|`SB_DFF_INIT|initial Q <= INIT;"  # power-up values, which would hide a missing reset
@@ -17,7 +18,9 @@ _LEFT_OUT = re.compile(
 
 def with_primitives(dut: Dut, family: str) -> Dut:
     """`dut` with Yosys's models of the cells that it names. Their flip-flops have no power-up value."""
-    file = tools.find("yosys").resolve().parents[1] / "share" / "yosys" / _LIBRARIES[family]
+    cell_models = FAMILIES[family].synthesis.cell_models
+    assert cell_models, f"Yosys has no models of the {family} cells"
+    file = tools.find("yosys").resolve().parents[1] / "share" / "yosys" / cell_models
     library = _LEFT_OUT.sub("", file.read_text())
     models = {found[1]: found[0] for found in re.finditer(r"(?ms)^module (\w+).*?^endmodule", library)}
     text = "\n".join(dut.files.values())

@@ -115,6 +115,11 @@ def test_pins_give_a_bitstream_of_the_real_top(squash, design):
     assert Path("build/synth/d-up5k.bin").stat().st_size > 100_000
     assert json.loads(Path("build/synth/d-up5k.json").read_text())["sites"]["SB_IO"] == 25
 
+    # The package in a part's name has other pins. Nothing of the earlier run outlives the failure.
+    status, _, error = squash("synth", "d", "--device", "iCE40UP5K-UWG30", "--pins", "board.pcf")
+    assert status == 1 and "35" in error
+    assert not list(Path("build/synth").iterdir())
+
 
 @pytest.mark.parametrize(
     "words, cause",
@@ -122,6 +127,7 @@ def test_pins_give_a_bitstream_of_the_real_top(squash, design):
         ("d --family virtex", "unknown FPGA family"),
         ("d --device up9k", "unknown device"),
         ("d --device up5k --family ecp5", "of the ice40 family"),
+        ("d --device iCE40HX1K-VQ100 --package tq144", "package vq100, not 'tq144'"),
         ("d --pins board.pcf", "--device"),
         ("d --device up5k --pins absent.pcf", "no pin file"),
         ("d --device xc7a35t --pins board.pcf", "only counts area"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from squash.synthesis import area
-from squash_model import devices, paths
+from squash_model import paths, targets
 from squash_model.errors import SquashError
 from squash_model.fixed import PIXEL
 from squash_model.graph import Graph, Map, Window
@@ -33,7 +33,7 @@ def test_engines_match_each_layers_rate():
 
 
 def test_more_clocks_buy_less_logic():
-    network, fabric = example("cifar10"), Fabric(devices.XC7, dsp=False)
+    network, fabric = example("cifar10"), Fabric(targets.DEFAULT_FAMILY, dsp=False)
     designs = {clocks: plan(network, clocks) for clocks in (1024, 8192, 100_000, 2_000_000)}
     assert all(design.clocks_per_frame <= clocks for clocks, design in designs.items())
     luts = [design.cost(fabric).luts for design in designs.values()]
@@ -42,7 +42,7 @@ def test_more_clocks_buy_less_logic():
 
 @pytest.mark.parametrize("name", ["up5k", "lfe5u-25f", "xc7a35t"])
 def test_a_device_plan_stays_within_the_device(name):
-    part = devices.device(name)
+    part = targets.device(name)
     cost = fit_device(
         random_network(np.random.default_rng(3), layers=3, max_size=24, max_channels=16), part
     ).cost(Fabric(part.family))
@@ -50,9 +50,9 @@ def test_a_device_plan_stays_within_the_device(name):
 
 
 def test_a_large_serial_engine_gives_way_where_it_would_not_route():
-    network, part = example("cifar10"), devices.device("85f")
+    network, part = example("cifar10"), targets.device("85f")
     assert engines(fit_device(network, part)) == ["serial", "folded", "folded", "folded"]
-    assert engines(fit_device(network, devices.device("xc7a200t")))[1] == "serial"
+    assert engines(fit_device(network, targets.device("xc7a200t")))[1] == "serial"
     with pytest.raises(SquashError, match=r"LUTs and the room of [\d,]+ more for wiring"):
         fit_device(network, part, 6416)
 
@@ -64,7 +64,7 @@ def test_a_shallow_table_of_weights_can_go_into_block_ram():
     rams = []
     for block in (in_luts, replace(in_luts, weights_in_blocks=True)):
         rams.append(area(Datapath.of_block(block).dut, "ecp5", block_ram=True).block_rams)
-        assert block.cost(Fabric(devices.ECP5)).block_rams == rams[-1]
+        assert block.cost(Fabric(targets.family("ecp5"))).block_rams == rams[-1]
     assert rams[1] == rams[0] + 1
 
 
@@ -75,11 +75,11 @@ def test_a_map_past_the_size_limit():
 
 def test_what_does_not_fit_says_what_would():
     with pytest.raises(SquashError, match=r"does not fit hx1k.*block RAMs.*--device \S+ would fit"):
-        fit_device(example("cifar10"), devices.device("hx1k"))
+        fit_device(example("cifar10"), targets.device("hx1k"))
     with pytest.raises(SquashError, match=r"--clocks-per-frame (\d+) would fit") as caught:
-        fit_device(example("cifar10"), devices.device("lfe5u-25f"), 1024)
+        fit_device(example("cifar10"), targets.device("lfe5u-25f"), 1024)
     clocks = int(str(caught.value).split("--clocks-per-frame ")[1].split()[0])
-    assert fit_device(example("cifar10"), devices.device("lfe5u-25f"), clocks).clocks_per_frame <= clocks
+    assert fit_device(example("cifar10"), targets.device("lfe5u-25f"), clocks).clocks_per_frame <= clocks
 
 
 @pytest.mark.parametrize(
@@ -88,4 +88,4 @@ def test_what_does_not_fit_says_what_would():
 def test_the_estimate_is_within_a_fifth_of_synthesis(family, dsp):
     design = plan(cnn3.narrowed(cnn3.split(example("cifar10"))[0], (3, 8, 8, 8)), 160_000)
     measured = area(Datapath.of_plan(design).dut, family, block_ram=True, dsp=dsp)
-    assert design.cost(Fabric(devices.family(family), dsp)).luts == pytest.approx(measured.luts, rel=0.2)
+    assert design.cost(Fabric(targets.family(family), dsp)).luts == pytest.approx(measured.luts, rel=0.2)

@@ -1,9 +1,9 @@
 import pytest
 
 from squash.synthesis import area, synthesise
-from squash_model.devices import FAMILIES
 from squash_model.errors import SquashError
 from squash_model.rtl import Bits
+from squash_model.targets import FAMILIES
 from squash_tb.dut import Dut
 from squash_tb.processes import Usage
 from squash_tb.synthesis import counting, netlist

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import devices
+from .. import targets
 from ..fixed import Format
 from ..graph import Map
 from ..ops.conv import Conv
@@ -22,23 +22,6 @@ _COUNTED_LUTS = (0.444, -0.102, 0.005, 0.174, 0.0, -0.013, 0.009, 0.936, 0.005, 
 _COUNTED_FLIP_FLOPS = (1.104, -0.393, 0.095, 0.241, 0.024, -0.032, 0.013, 1.026, -0.116, -0.207)
 
 
-class _Rates(NamedTuple):
-    """A family's LUTs after synthesis, for each 6-input LUT of a graph and for each bit of a result."""
-
-    direct: float
-    counted: float
-    phased: float
-    result_bit: float
-
-
-_RATES = {
-    "xc7": _Rates(1.02, 1.03, 1.06, 1.2),
-    "ice40": _Rates(1.28, 1.8, 2.08, 2.2),
-    "ecp5": _Rates(1.15, 1.87, 2.17, 2.2),
-    "cyclonev": _Rates(1.42, 1.78, 1.47, 2.2),
-}
-
-
 class Estimate(NamedTuple):
     luts: int
     flip_flops: int
@@ -46,7 +29,7 @@ class Estimate(NamedTuple):
 
 def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
     """What the portable `sq_dot` inside `constant_engine(conv, source, beats)` takes of an FPGA family."""
-    rates = _RATES[devices.family(family).name]
+    rates = targets.family(family).engine
     outputs, inputs = len(conv.weights), conv.weights[0].size
     style = choose_style(inputs, source.format.width, beats)
     terms, sum_width = _sizes(conv, source.format)
@@ -59,12 +42,11 @@ def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
     elif style.phases > 1:
         luts *= rates.phased
     else:
-        # The registers of an input bit merge into one, except in Yosys's Cyclone V flow.
-        flip_flops += 0.8 * luts if family == "cyclonev" else inputs * style.digit_width
+        flip_flops += inputs * style.digit_width if rates.merges_registers else 0.8 * luts
         luts *= rates.counted
-    result_bits, skid = outputs * sum_width, style.beats == 1
-    luts += result_bits * (rates.result_bit + 0.8 * (skid and family == "xc7"))
-    return Estimate(round(luts) + 10, round(flip_flops + result_bits * (3 if skid else 2.3)) + 10)
+    result_bits, sliced = outputs * sum_width, style.beats == 1
+    luts += result_bits * (rates.result_bit + (rates.slice_bit if sliced else 0))
+    return Estimate(round(luts) + 10, round(flip_flops + result_bits * (3 if sliced else 2.3)) + 10)
 
 
 @lru_cache(maxsize=256)

@@ -9,13 +9,13 @@ from ..fixed import Format
 from ..graph import Map, Window
 from ..ops.conv import Conv
 from ..rtl import Bits, Parameter, window_parameters
+from ..targets import LEAVES
 from .build import build_graph
 from .digits import signed_digits
 from .graph import Graph
 from .schedule import encode
 from .style import MAX_INPUTS, Style, choose_style
 
-FAMILIES = ("portable", "xc7")
 MAX_TERMS = 1 << 19  # non-zero signed binary digits, over all the weights
 MAX_SUM_BITS = 60  # input bits + weight bits + log2(inputs)
 
@@ -90,8 +90,8 @@ def sum_format(weights: np.ndarray, codes: Format) -> Format:
 
 
 def check_limits(weights: np.ndarray, codes: Format, beats: int, family: str) -> None:
-    if family not in FAMILIES:
-        raise SquashError(f"the engines' leaf modules are {' or '.join(FAMILIES)}, not {family!r}")
+    if family not in LEAVES:
+        raise SquashError(f"the engines' leaf modules are {' or '.join(LEAVES)}, not {family!r}")
     if beats < 1:
         raise SquashError(f"a result needs at least one clock, not {beats}")
     if weights.dtype.kind not in "iu" or weights.ndim != 2 or not weights.size:

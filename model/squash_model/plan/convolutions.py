@@ -86,7 +86,7 @@ class ConstantConv(StageBlock[Conv]):
         total = Cost(dot.luts + 30 + 3 * (high + wide), dot.flip_flops + high * wide * beat)
         total += gearbox_cost(fabric, digits * beat, beat)
         total += fabric.counter(digits, rows, columns, rows * columns)
-        total += fabric.tangle(dot.luts if self.style.counted else 0)
+        total += fabric.wiring(dot.luts if self.style.counted else 0)
         total += fabric.line_buffer(columns * digits, (high - 1) * beat)
         return total + fabric.line_buffer(digits, (wide - 1) * high * beat)
 
@@ -166,8 +166,6 @@ class FoldedConv(StageBlock[Conv]):
         total += self._on_dsps * fabric.multiplier(x, self.weight_width, use_dsp=True)
         total += (self.multipliers - self._on_dsps) * fabric.multiplier(x, self.weight_width, use_dsp=False)
         tree = (self.lanes - 1) * min(x + self.weight_width + 2, sum_width)
-        lane = fabric.adder(tree + sum_width) + Cost(
-            sum_width * (fabric.family.name != "ice40"), tree + sum_width
-        )
+        lane = fabric.adder(tree + sum_width) + Cost(sum_width * fabric.rates.accumulator, tree + sum_width)
         places = ceil((11 + (self.lanes - 1).bit_length()) / (self.words // passes))
         return total + self.outputs_at_once * lane + fifo_cost(fabric, places, self.out_width)

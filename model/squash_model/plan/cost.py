@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from math import ceil, log2, sqrt
 
-from ..devices import Family
+from ..targets import Family
+from ..targets.records import Rates
 
 
 @dataclass(frozen=True)
@@ -31,25 +32,6 @@ class Cost:
         return counts | {"block_rams": float(self.block_rams), "dsps": round(self.dsps)}
 
 
-@dataclass(frozen=True)
-class _Rates:
-    """LUTs for one bit of each thing, and what Yosys weighs when it chooses a kind of memory."""
-
-    adder: float
-    comparator: float
-    pair: float  # of two rows of a multiplier written as shifts and adds
-    product: float  # of one partial product, where a plain product finds no DSP block
-    block_ram_price: float  # of the smallest block, in bits of flip-flops
-    lut_rams: tuple[tuple[int, int, int, float], ...]  # words, bits, LUTs and price of each small RAM
-    least_dsp_bits: int  # narrower products stay in LUTs
-
-
-_RATES = {
-    "ice40": _Rates(1.0, 1.0, 1.7, 2.3, 64, (), 11),
-    "ecp5": _Rates(1.08, 1.1, 2.55, 2.45, 128, ((16, 4, 6, 4),), 0),
-    "xc7": _Rates(1.0, 0.7, 2.2, 1.75, 129, ((32, 6, 4, 8), (64, 3, 4, 8)), 9),
-    "cyclonev": _Rates(1.1, 1.1, 2.55, 1.9, 24, ((32, 1, 1, 1),), 0),
-}
 _LOCAL_LUTS = 5000  # Up to this size, nextpnr routes a serial engine as densely as any other logic.
 
 
@@ -65,8 +47,8 @@ class Fabric:
     dsp: bool = True
 
     @property
-    def rates(self) -> _Rates:
-        return _RATES[self.family.name]
+    def rates(self) -> Rates:
+        return self.family.rates
 
     def adder(self, bits: float) -> Cost:
         return Cost(bits * self.rates.adder)
@@ -80,7 +62,7 @@ class Fabric:
         per_bit = max(0.78 * (ways - 1), 1) if self.family.lut_inputs == 4 else ceil((ways - 1) / 3)
         return Cost(bits * per_bit)
 
-    def tangle(self, luts: float) -> Cost:
+    def wiring(self, luts: float) -> Cost:
         """The room that logic with no locality needs: its wires lengthen with the side of its area."""
         spread = sqrt(luts / _LOCAL_LUTS) if self.family.lut_inputs == 4 else 1
         return Cost(wiring=luts * max(spread - 1, 0))
@@ -99,8 +81,7 @@ class Fabric:
             return Cost(self.rates.product * a * b, 2.7 * (a + b))
         wide, narrow = self.family.multiplier
         blocks = ceil((max(a, b) - 1) / (wide - 1)) * ceil(max(min(a, b) - 1, 1) / (narrow - 1))
-        registers = {"xc7": 0, "ice40": 1.7}.get(self.family.name, 2.7)  # The rest go inside the block.
-        return Cost(0, registers * (a + b), 0, blocks) + self.adder((blocks - 1) * min(a, b))
+        return Cost(0, self.rates.dsp_registers * (a + b), 0, blocks) + self.adder((blocks - 1) * min(a, b))
 
     def _block_rams(self, words: int, bits: int) -> tuple[Cost, float]:
         blocks = self.family.block_rams(words, bits)
@@ -121,7 +102,7 @@ class Fabric:
         if words == 1:
             return Cost()
         blocks, price = self._block_rams(words, bits)
-        if in_blocks or price < words * bits / (64 if self.family.name == "xc7" else 16):
+        if in_blocks or price < words * bits / self.rates.rom_bits:
             return blocks
         columns = min(bits, 2 ** min(words, 16) - 2)  # Equal columns merge.
         per_column = 1 if words <= 16 else 0.17 * words if self.family.lut_inputs == 4 else 0.55 * words**0.62
@@ -133,4 +114,4 @@ class Fabric:
             return Cost()
         if words > 8:
             return self.ram(words - 1, bits) + self.counter(words - 1) + Cost(0, bits + bits_for(words))
-        return Cost(bits) if self.family.name == "xc7" and words > 2 else Cost(0, words * bits)
+        return Cost(bits) if self.rates.shift_registers and words > 2 else Cost(0, words * bits)

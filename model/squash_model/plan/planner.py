@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
-from .. import devices
+from .. import targets
 from ..errors import SquashError
 from ..graph import Graph, Map, Op
 from ..ops.activation import Activation
@@ -71,12 +71,12 @@ def plan(
         )
         clocks = max(products // MODEST_MULTIPLIERS, fewest_clocks(network, engines[-1:]))
     _check_rate(clocks, fastest)
-    prices = _Prices(Fabric(devices.XC7, dsp=False), block_ram=300, on_dsps=False)
+    prices = _Prices(Fabric(targets.DEFAULT_FAMILY, dsp=False), block_ram=300, on_dsps=False)
     return _connect(network, _choose(network, clocks, prices, engines, leaves, dsps=None))
 
 
 def fit_device(
-    network: Graph, device: devices.Device, clocks: int | None = None, leaves: str = "portable"
+    network: Graph, device: targets.Device, clocks: int | None = None, leaves: str = "portable"
 ) -> Plan:
     """The fastest design that fits `device`, or the smallest one that takes at most `clocks` a frame."""
     fastest = fewest_clocks(network, ENGINES)
@@ -97,7 +97,7 @@ def fit_device(
     nearest = attempt(clocks) if clocks else min(map(attempt, rates), key=lambda p: _fullness(p, device))
     cost = nearest.cost(Fabric(device.family))
     need, room = cost.rounded(), f" and the room of {cost.wiring:,.0f} more for wiring" * (cost.wiring >= 1)
-    larger = [part for part in devices.DEVICES.values() if part.luts > device.luts]
+    larger = [part for part in targets.DEVICES.values() if part.luts > device.luts]
     larger.sort(key=lambda part: (part.family != device.family, part.luts))
     rate = clocks or rates[-1]
     roomy = next((p for p in larger if _fullness(_best_for(network, p, rate, leaves), p) <= 1), None)
@@ -106,8 +106,8 @@ def fit_device(
     raise SquashError(
         f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
         f"about {need['luts']:,} LUTs{room}, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} "
-        f"block RAMs, where {_usable(device):.0%} of {device.luts:,} cells and {device.block_rams} RAMs can "
-        f"be used; {'; '.join([*advice, 'fewer --bits need less'])}"
+        f"block RAMs, where {device.family.usable:.0%} of {device.luts:,} cells and "
+        f"{device.block_rams} RAMs can be used; {'; '.join([*advice, 'fewer --bits need less'])}"
     )
 
 
@@ -150,25 +150,19 @@ def _rates(network: Graph, fastest: int) -> list[int]:
     return rates
 
 
-def _usable(device: devices.Device) -> float:
-    """The share of a device's logic beyond which routing fails or slows the clock."""
-    return 0.85 if device.family is devices.ICE40 else 0.75
+def _cells(cost: Cost, family: targets.Family) -> float:
+    return cost.luts + cost.wiring + family.rates.flip_flop_cells * cost.flip_flops
 
 
-def _cells(cost: Cost, family: devices.Family) -> float:
-    """An iCE40 flip-flop takes a whole cell, unless it follows a LUT of its own."""
-    return cost.luts + cost.wiring + (0.6 * cost.flip_flops if family is devices.ICE40 else 0)
-
-
-def _fullness(candidate: Plan, device: devices.Device) -> float:
+def _fullness(candidate: Plan, device: targets.Device) -> float:
     """Over 1 if it does not fit."""
     cost = candidate.cost(Fabric(device.family))
     cells = _cells(cost, device.family)
-    logic = max(cells / device.luts, cost.flip_flops / device.flip_flops) / _usable(device)
+    logic = max(cells / device.luts, cost.flip_flops / device.flip_flops) / device.family.usable
     return max(logic, cost.block_rams / device.block_rams)
 
 
-def _best_for(network: Graph, device: devices.Device, clocks: int, leaves: str) -> Plan:
+def _best_for(network: Graph, device: targets.Device, clocks: int, leaves: str) -> Plan:
     fabric, fair = Fabric(device.family), device.luts / device.block_rams
     plans = []
     for block_ram, on_dsps in product((fair / 4, fair, fair * 6), (False, True)):

@@ -194,7 +194,7 @@ class RequantiseBlock(StageBlock[Requantise]):
         if not product.dsps:  # Rows of zeros vanish.
             product = (0.45 if self.beats == 1 else 1) * fabric.multiplier(x, rows, self.dsps != 0)
         total = max(x + rows, offset)
-        lane = fabric.adder(total * (0.3 if product.dsps and fabric.family.name == "xc7" else 0.9)) + Cost(
+        lane = fabric.adder(total * (fabric.rates.adder_after_dsp if product.dsps else 0.9)) + Cost(
             out + 2, x + total - self.stage.shift + out
         )
         tables = fabric.rom(self.beats, self.lanes * rows) + fabric.rom(self.beats, self.lanes * offset)

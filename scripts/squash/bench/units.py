@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
-from squash_model.devices import FAMILIES
 from squash_model.errors import SquashError
+from squash_model.targets import FAMILIES
 from squash_model.units import describe, paper
 from squash_model.units.pieces import Curve
 from squash_tb.options import Options

@@ -2,6 +2,7 @@
 
 import argparse
 
+from squash_model.targets import FAMILIES
 from squash_tb.signoff.names import pick
 
 from .. import arguments
@@ -9,7 +10,8 @@ from .. import arguments
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_common(parser, "gates", "cases")
-    parser.add_argument("--family", choices=["ice40", "xc7"], help="only this family")
+    modelled = [name for name, each in FAMILIES.items() if each.synthesis.cell_models]
+    parser.add_argument("--family", choices=modelled, help="only this family")
     parser.add_argument("--sim", help="only verilator, or only icarus")
     parser.add_argument("--waves", action="store_true", help="write waves into the results folder")
     arguments.add_seed(parser)

@@ -5,20 +5,21 @@ import json
 from pathlib import Path
 from typing import Any
 
-from squash_model import devices
+from squash_model import targets
 from squash_model.errors import SquashError
-from squash_model.files import write_whole
+from squash_model.files import discard, write_whole
 
 from .. import arguments
 
 _DESIGN_ONLY = ("device", "pins", "package", "dsp")
+_LIBRARY_FILE = "library.json"
 _LIBRARY_ONLY = ("module", "cluster")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("design", nargs="?", type=Path, metavar="DIR", help="a folder from squash compile")
     parser.add_argument(
-        "--family", action="append", help=f"{', '.join(devices.FAMILIES)}; the library takes several"
+        "--family", action="append", help=f"{', '.join(targets.FAMILIES)}; the library takes several"
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument(
@@ -43,13 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tabulate import tabulate
 
+    discard(*_earlier_results(args))
     if args.seeds is not None and args.seeds < 0:
         raise SquashError(f"--seeds must not be negative, and is {args.seeds}")
     for option in _LIBRARY_ONLY if args.design else _DESIGN_ONLY:
         if getattr(args, option):
             raise SquashError(f"--{option} is {'not' if args.design else 'only'} for a design's folder")
-    result, name = _design(args) if args.design else _library(args)
-    file, text = args.out / f"{name}.json", json.dumps(result, indent=1)
+    result, file = _design(args) if args.design else _library(args)
+    text = json.dumps(result, indent=1)
     write_whole(file, (text + "\n").encode())
     if args.json:
         print(text)
@@ -59,14 +61,33 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _library(args: argparse.Namespace) -> tuple[dict[str, Any], str]:
+def _earlier_results(args: argparse.Namespace) -> list[Path]:
+    """What this run will write again. A design that no longer opens loses its results for every family."""
+    from ..design import Design
+    from ..synthesis.design import family_for, result_file
+
+    if not args.design:
+        return [args.out / _LIBRARY_FILE]
+    if args.device:
+        names = [targets.device(args.device).name]
+    elif args.family:
+        names = [targets.family(args.family[0]).name]
+    else:
+        try:
+            names = [family_for(Design.open(args.design))]
+        except SquashError:
+            names = list(targets.FAMILIES)
+    return [result_file(args.design, name, ".json", args.out) for name in names]
+
+
+def _library(args: argparse.Namespace) -> tuple[dict[str, Any], Path]:
     from squash_tb.signoff.names import pick_names
 
     from ..measured import library_digest
     from ..synthesis import sweep
 
     modules = pick_names(sweep.modules(), [f"sq_{name.removeprefix('sq_')}" for name in args.module or ()])
-    families = [devices.family(name).name for name in args.family or devices.FAMILIES]
+    families = [targets.family(name).name for name in args.family or targets.FAMILIES]
     records = sweep.sweep(modules, families, 3 if args.seeds is None else args.seeds, args.cluster)
     summary = "Area is with default parameters; Fmax is with PIPELINE = 1 where a module has it"
     result = {
@@ -75,10 +96,10 @@ def _library(args: argparse.Namespace) -> tuple[dict[str, Any], str]:
         "rows": sweep.table(records),
         "records": records,
     }
-    return result, "library"
+    return result, args.out / _LIBRARY_FILE
 
 
-def _design(args: argparse.Namespace) -> tuple[dict[str, Any], str]:
+def _design(args: argparse.Namespace) -> tuple[dict[str, Any], Path]:
     from ..synthesis import design
 
     if len(args.family or ()) > 1:
@@ -87,4 +108,4 @@ def _design(args: argparse.Namespace) -> tuple[dict[str, Any], str]:
     options = {name: getattr(args, name) for name in (*_DESIGN_ONLY, "out")}
     result = design.synth(args.design, family, seeds=seeds, **options)
     result |= {"summary": design.summary(result), "rows": design.table(result)}
-    return result, f"{args.design.resolve().name}-{result.get('device', result['family'])}"
+    return result, design.result_file(args.design, result.get("device", result["family"]), ".json", args.out)

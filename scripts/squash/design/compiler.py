@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from squash_model import devices, rtl
-from squash_model.engine.constant import FAMILIES as LEAVES
+from squash_model import rtl, targets
 from squash_model.errors import SquashError
 from squash_model.images import open_images
 from squash_model.network import store
@@ -19,6 +18,7 @@ from squash_model.plan import Fabric, Plan, fit_device, plan, top_files
 from squash_model.plan.simple_stages import StageBlock
 from squash_model.plan.top import DEFAULT_TOP, check_name, instance_name
 from squash_model.quantise import Quantised, calibration_size, quantise
+from squash_model.targets import LEAVES
 
 from . import documents, folder
 from .stored import MODEL_FILE, NETWORK_FILE, Design
@@ -41,7 +41,7 @@ def compile_model(
     leaves: str = "portable",
 ) -> Design:
     """Quantise and plan an ONNX model, and write a design that stands alone into the folder `out`."""
-    out, part = Path(out), devices.device(device) if device else None
+    out, part = Path(out), targets.device(device) if device else None
     check_name(top)
     if leaves not in LEAVES or (part and leaves not in ("portable", part.family.name)):
         raise SquashError(f"leaves must be {' or '.join(LEAVES)}, and suit the device, not {leaves!r}")
@@ -67,7 +67,7 @@ def compile_model(
         "device": part.name if part else None,
         "classes": float_model.classes,
         "notes": notes + quantised.notes,
-        **_describe(planned, quantised, float_model, part.family if part else devices.XC7),
+        **_describe(planned, quantised, float_model, part.family if part else targets.DEFAULT_FAMILY),
     }
     generated = top_files(planned, top)
     texts = {
@@ -102,7 +102,7 @@ def _calibration(
 
 
 def _describe(
-    planned: Plan, quantised: Quantised, model: FloatModel, family: devices.Family
+    planned: Plan, quantised: Quantised, model: FloatModel, family: targets.Family
 ) -> dict[str, Any]:
     network, last = quantised.network, planned.blocks[-1]
     sizes = ("rows", "columns", "channels")
@@ -121,7 +121,7 @@ def _describe(
                 "with_dsp": planned.cost(Fabric(each)).rounded(),
                 "without_dsp": planned.cost(Fabric(each, dsp=False)).rounded(),
             }
-            for name, each in devices.FAMILIES.items()
+            for name, each in targets.FAMILIES.items()
         },
         "blocks_family": family.name,
         "blocks": [

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from squash_model import devices
+from squash_model import targets
 from squash_model.errors import SquashError
-from squash_model.files import write_whole
+from squash_model.files import discard, write_whole
 from squash_tb.synthesis.counting import RESOURCES
 from squash_tb.synthesis.netlist import area
 
@@ -32,11 +32,16 @@ def synth(
     A `device` implies its family and its DSP blocks. An iCE40 or ECP5 is also placed and routed, unless
     `seeds` is 0. With a .pcf or .lpf file in `pins`, the real top is routed, to a bitstream in `out`.
     """
+    part = targets.device(device) if device else None
+    folder = design.folder if isinstance(design, Design) else Path(design)
+    if part and part.family.router and pins:
+        discard(result_file(folder, part.name, part.family.router.suffix, out))
     design = design if isinstance(design, Design) else Design.open(design)
-    part = devices.device(device) if device else None
-    family = _family(design, family, part)
+    family = family_for(design, family, part)
     if part is None and (pins or package):
         raise SquashError("pins and a package belong to a device: name one with --device")
+    if part and part.packages and package:
+        part = part.in_package(package)
     dsp = part.dsps > 0 if part else dsp
     clocks = design.manifest["clocks_per_frame"]
     result: dict[str, Any] = {
@@ -47,12 +52,12 @@ def synth(
 
     timing = None
     if part and pins:
-        timing, packed = place.bitstream(design.dut, part, Path(pins), package=package)
-        target = Path(out) / f"{design.folder.resolve().name}-{part.name}{packed.suffix}"
+        timing, packed = place.bitstream(design.dut, part, Path(pins))
+        target = result_file(folder, part.name, packed.suffix, out)
         write_whole(target, packed.read_bytes())
         result["bitstream"] = str(target)
     elif part and part.nextpnr and seeds:
-        timing = place.fmax(design.dut, part, seeds=seeds, block_ram=True, dsp=True, package=package)
+        timing = place.fmax(design.dut, part, seeds=seeds, block_ram=True, dsp=True)
     if part:
         used = place.fitted(design.dut, part, block_ram=True, dsp=dsp).area
     else:
@@ -63,17 +68,22 @@ def synth(
     }
     if part:
         result |= {"device": part.name, "available": {name: getattr(part, name) for name in RESOURCES}}
-    if timing:
+    if part and timing:
+        result |= {"package": part.package, "speed_grade": part.grade}
         result |= {"fmax_mhz": timing.mhz, "fmax_seeds": timing.seeds, "sites": timing.used}
         result |= {"frames_per_second": round(timing.mhz * 1e6 / clocks, 1), "route_seconds": timing.seconds}
     return result
 
 
-def _family(design: Design, named: str | None, part: devices.Device | None) -> str:
+def result_file(folder: Path, target: str, suffix: str, out: Path | str) -> Path:
+    return Path(out) / f"{folder.resolve().name}-{target}{suffix}"
+
+
+def family_for(design: Design, named: str | None = None, part: targets.Device | None = None) -> str:
     """The family that was asked for, or else the one that the design was compiled for."""
     planned = design.manifest["device"]
-    default = part.family if part else devices.device(planned).family if planned else devices.XC7
-    family = devices.family(named).name if named else default.name
+    default = part.family if part else targets.device(planned).family if planned else targets.DEFAULT_FAMILY
+    family = targets.family(named).name if named else default.name
     if part and part.family.name != family:
         raise SquashError(f"the {part.name} is of the {part.family.name} family, not {family}")
     if design.manifest["leaves"] not in ("portable", family):

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from squash_model import devices, paths
-from squash_model.devices import Device
+from squash_model import paths, targets
 from squash_model.errors import SquashError
+from squash_model.targets import Device
+from squash_model.targets.records import Router
 from squash_tb import tools
 from squash_tb.cache import cached_folder
 from squash_tb.dut import Dut
@@ -29,29 +30,6 @@ _CLOCK = "clk"
 
 class DoesNotFit(SquashError):
     """The design needs more of some resource than the device has."""
-
-
-@dataclass(frozen=True)
-class _Backend:
-    """What differs between the two families that nextpnr routes."""
-
-    cells: str  # the command that declares the family's cells to Yosys
-    pins: str  # the kind of pin file
-    routed: str  # nextpnr's option that writes the routed design
-    packer: str  # the program that makes a bitstream of it
-    suffix: str  # a bitstream's
-
-
-_BACKENDS = {
-    "ice40": _Backend("read_verilog -lib -nowb +/ice40/cells_sim.v", "pcf", "--asc", "icepack", ".bin"),
-    "ecp5": _Backend(
-        "read_verilog -lib -nowb +/lattice/cells_sim_ecp5.v +/lattice/cells_bb_ecp5.v",
-        "lpf",
-        "--textcfg",
-        "ecppack",
-        ".bit",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -77,13 +55,13 @@ def fmax(
     package: str | None = None,
 ) -> Timing:
     """The clock rate that `dut` reaches with a register on each side of it. It may be combinational."""
-    part = routable(device)
+    part, _ = _routable(device, package)
     if seeds < 1:
         raise SquashError(f"place and route needs at least one seed, not {seeds}")
     netlist = fitted(dut, part, block_ram=block_ram, dsp=dsp)
     joined = _wrapped(netlist, part)
     options = ["--timing-allow-fail", "--seed"]
-    runs = [_route(joined, part, package, [*options, str(seed)]) for seed in range(1, seeds + 1)]
+    runs = [_route(joined, part, [*options, str(seed)]) for seed in range(1, seeds + 1)]
     return _timing(part, netlist, runs)
 
 
@@ -94,26 +72,28 @@ def bitstream(
 
     It fails if the design misses a frequency that the file sets. The bitstream's path is in the cache.
     """
-    part = routable(device)
-    backend = _BACKENDS[part.family.name]
-    if pins.suffix.lower() != f".{backend.pins}":
-        raise SquashError(f"the {part.name} takes its pins from a .{backend.pins} file, not {pins.name}")
+    part, router = _routable(device, package)
+    if pins.suffix.lower() != f".{router.pins}":
+        raise SquashError(f"the {part.name} takes its pins from a .{router.pins} file, not {pins.name}")
     if not pins.is_file():
         raise SquashError(f"there is no pin file {pins}")
     netlist = fitted(dut, part, block_ram=True, dsp=True)
-    script = [backend.cells, "read_rtlil netlist.il.gz", f"hierarchy -purge_lib -top {netlist.module}"]
-    run = _route(_as_json(netlist, script, {}), part, package, [], pins)
-    return _timing(part, netlist, [run]), run / f"bitstream{backend.suffix}"
+    script = [
+        f"read_verilog -lib -nowb {router.cell_files}",
+        "read_rtlil netlist.il.gz",
+        f"hierarchy -purge_lib -top {netlist.module}",
+    ]
+    run = _route(_as_json(netlist, script, {}), part, [], pins)
+    return _timing(part, netlist, [run]), run / f"bitstream{router.suffix}"
 
 
-def routable(device: str | Device) -> Device:
-    """The device, if nextpnr can place and route for it."""
-    part = devices.device(device) if isinstance(device, str) else device
-    if not part.nextpnr:
-        raise SquashError(
-            f"squash places and routes for iCE40 and ECP5; on the {part.name} it only counts area"
-        )
-    return part
+def _routable(device: str | Device, package: str | None = None) -> tuple[Device, Router]:
+    """The device in its package, if nextpnr can place and route for it."""
+    part = targets.device(device) if isinstance(device, str) else device
+    if not part.family.router:
+        routed = " and ".join(name for name, each in targets.FAMILIES.items() if each.router)
+        raise SquashError(f"squash places and routes for {routed}; on the {part.name} it only counts area")
+    return part.in_package(package) if package else part, part.family.router
 
 
 def fitted(dut: Dut, part: Device, *, block_ram: bool, dsp: bool) -> Netlist:
@@ -171,13 +151,13 @@ def _as_json(netlist: Netlist, script: list[str], texts: dict[str, str]) -> Path
     return cached_folder("place", [netlist.file, script, texts], make) / "design.json"
 
 
-def _route(
-    design: Path, part: Device, package: str | None, options: list[str], pins: Path | None = None
-) -> Path:
+def _route(design: Path, part: Device, options: list[str], pins: Path | None = None) -> Path:
     """A folder with nextpnr's report.json and log, and with `pins`, a bitstream."""
     tools.require_extra("pnr")
-    family, backend = part.family.name, _BACKENDS[part.family.name]
-    options = [f"--{part.nextpnr}", f"--package={package or part.package}", *options]
+    family, router = part.family.name, _routable(part)[1]
+    options = [f"--{part.nextpnr}", f"--package={part.package}", *options]
+    if part.grade:
+        options.append(f"--speed={part.grade}")
 
     def make(folder: Path, work: Path) -> None:
         _compile_once(family)
@@ -185,14 +165,14 @@ def _route(
         files = ["--json", design.name, "--report", "report.json"]
         if pins:
             (work / "pins").write_text(pins.read_text(encoding="utf-8-sig", errors="replace"))
-            files += [f"--{backend.pins}", "pins", backend.routed, "routed"]
+            files += [f"--{router.pins}", "pins", router.routed, "routed"]
         seconds = _run_wasm(family, f"nextpnr-{family}", [*options, *files], work)
         report = json.loads((work / "report.json").read_text())
         (folder / "report.json").write_text(json.dumps(report | {"seconds": seconds}))
         (work / f"nextpnr-{family}.log").rename(folder / "nextpnr.log")
         if pins:
-            _run_wasm(family, backend.packer, ["routed", "packed"], work)
-            (work / "packed").rename(folder / f"bitstream{backend.suffix}")
+            _run_wasm(family, router.packer, ["routed", "packed"], work)
+            (work / "packed").rename(folder / f"bitstream{router.suffix}")
 
     version = importlib.metadata.version(f"yowasp-nextpnr-{family}")
     return cached_folder("route", [design, version, options, pins], make)

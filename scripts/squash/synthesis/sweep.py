@@ -7,13 +7,12 @@ from functools import partial
 from typing import Any
 
 from squash_model import rtl
+from squash_model.targets import FAMILIES
 from squash_tb.dut import Dut
 from squash_tb.parallel import run_all
 from squash_tb.synthesis.netlist import synthesise
 
 from .place import DoesNotFit, fmax
-
-DEVICES = {"ice40": "hx8k", "ecp5": "lfe5u-25f"}  # where Fmax is measured
 
 
 def modules() -> list[str]:
@@ -31,10 +30,11 @@ def _measure(seeds: int, job: tuple[Dut, Dut, str]) -> dict[str, Any]:
     dut, timed, family = job
     netlist = synthesise(dut, family)
     result = {"module": dut.module, **asdict(netlist.area)}
-    if seeds and family in DEVICES and any(port.direction == "output" for port in netlist.ports):
-        result["device"] = DEVICES[family]
+    router = FAMILIES[family].router
+    if seeds and router and any(port.direction == "output" for port in netlist.ports):
+        result["device"] = router.reference
         try:
-            timing = fmax(timed, DEVICES[family], seeds=seeds)
+            timing = fmax(timed, router.reference, seeds=seeds)
             result |= {
                 "fmax_mhz": timing.mhz,
                 "fmax_seeds": timing.seeds,

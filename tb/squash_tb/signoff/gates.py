@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from squash_model import targets
 from squash_tb.cache import cached_folder
 from squash_tb.cases.case import RESET, StreamCase
 from squash_tb.dut import Dut
@@ -16,14 +17,13 @@ from squash_tb.synthesis.yosys import run_yosys
 
 from .outcome import Outcome
 
-FAMILIES = ("ice40", "xc7")
+FAMILIES = tuple(name for name, each in targets.FAMILIES.items() if each.synthesis.cell_models)
 _DRIVES = (RESET, "none")
 
 
 def gate_level(dut: Dut, family: str) -> Dut:
     """The netlist of `dut` with the models of its cells. No flip-flop has a power-up value."""
-    # Yosys has no model of the xc7 block RAM.
-    netlist = synthesise(dut, family, block_ram=family == "ice40", dsp=True)
+    netlist = synthesise(dut, family, block_ram=targets.family(family).synthesis.models_block_ram, dsp=True)
     script = ["read_rtlil netlist.il.gz", "splitnets", "write_verilog -noattr results/netlist.v"]
 
     def make(_: Path, work: Path) -> None:

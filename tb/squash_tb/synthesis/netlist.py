@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from squash_model import devices
+from squash_model import targets
 from squash_model.errors import SquashError
 from squash_tb import tools
 from squash_tb.dut import Dut
@@ -26,20 +26,15 @@ class Netlist:
 
 
 def synth_command(family: str, block_ram: bool | None = None, dsp: bool = False) -> str:
-    """The Yosys command for a family. Unless `block_ram` says otherwise, only xc7 may use block RAM."""
-    command, without_dsp, with_dsp = {
-        "ice40": ("synth_ice40", "", " -dsp"),
-        "ecp5": ("synth_ecp5 -nowidelut", " -nodsp", ""),
-        "xc7": ("synth_xilinx -family xc7 -nowidelut -noiopad -flatten", " -nodsp", ""),
-        "cyclonev": ("synth_intel_alm -family cyclonev -noiopad -noclkbuf", " -nodsp", ""),
-    }[family]
-    block_ram = family == "xc7" if block_ram is None else block_ram
-    return command + (with_dsp if dsp else without_dsp) + ("" if block_ram else " -nobram")
+    """The Yosys command for a family, whose own record decides on block RAM unless `block_ram` does."""
+    flow = targets.family(family).synthesis
+    block_ram = flow.block_ram if block_ram is None else block_ram
+    return flow.command + (flow.with_dsp if dsp else flow.without_dsp) + ("" if block_ram else " -nobram")
 
 
 def synthesise(dut: Dut, family: str, *, block_ram: bool | None = None, dsp: bool = False) -> Netlist:
     """Map `dut` to a family's cells. `block_ram` and `dsp` let Yosys infer those blocks."""
-    family = devices.family(family).name
+    family, costs = targets.family(family).name, targets.family(family).synthesis.cells
     script = [
         # The step left out only names the cells, which is slow, and prints statistics.
         f"{synth_command(family, block_ram, dsp)} -top {dut.module} -run :check",
@@ -68,7 +63,7 @@ def synthesise(dut: Dut, family: str, *, block_ram: bool | None = None, dsp: boo
         for name in ("ports.txt", "netlist.il.gz", "yosys.log"):
             (work / name).rename(folder / name)
 
-    folder = cached_folder("synthesis", [dut.digest, tools.version("yosys"), script, counting.COSTS], make)
+    folder = cached_folder("synthesis", [dut.digest, tools.version("yosys"), script, costs], make)
     counted = Area(**json.loads((folder / "area.json").read_text()))
     return Netlist(dut.module, yosys.read_ports(folder / "ports.txt"), counted, folder / "netlist.il.gz")
 
