@@ -8,7 +8,11 @@ from .launcher import Options, SimulationError
 
 
 def first_mismatch(
-    expected: np.ndarray, actual: np.ndarray, inputs: np.ndarray | None = None, first: int = 0, clocks: Sequence[int] | None = None
+    expected: np.ndarray,
+    actual: np.ndarray,
+    inputs: np.ndarray | None = None,
+    first: int = 0,
+    clocks: Sequence[int] | None = None,
 ) -> str | None:
     """The first bad sample in words, or None. `actual` is read in `expected`'s shape.
 
@@ -24,6 +28,7 @@ def first_mismatch(
     at = np.unravel_index(bad[0], actual.shape)
     index = [int(at[0]) + first, *map(int, at[1:])]
     cause = "" if inputs is None else f" (input {np.ravel(inputs)[bad[0]]})"
+    cause += " (frame, row, column, channel)" if actual.ndim == 4 else ""
     when = "" if clocks is None else f" at clock {clocks[bad[0] * len(clocks) // actual.size]}"
     return (
         f"{len(bad)} of {actual.size} values differ; the first bad sample is {index}{cause}{when}: "

@@ -19,6 +19,7 @@ def test_the_full_size_datapath_classifies_the_photographs(squash):
     assert 0 < datapath["mean_error"] < 0.25
     assert "cat" in [row["class"] for row in datapath["predictions"]] and "PASS" in table
     assert Path("build/sim/report.html").exists()
+    assert "knows, so any answer is wrong: astronaut.jpg, coffee.jpg, rocket.jpg." in table
 
 
 @pytest.mark.parametrize(
@@ -60,8 +61,12 @@ def test_waves_come_with_their_layouts(squash, monkeypatch):
 def test_bad_input(squash, words, message):
     np.save("small.npy", np.zeros((1, 3, 8, 8), np.uint8))
     Path("short.onnx").write_bytes((paths.EXAMPLES / "cifar10.onnx").read_bytes()[:50_000])
+    Path("build/sim").mkdir(parents=True)
+    for earlier in ("results.json", "report.html"):
+        Path("build/sim", earlier).write_text("PASS")
     status, _, error = squash("sim", *words)
     assert status == 1 and message in error
+    assert list(Path("build/sim").iterdir()) == []
 
 
 def test_the_weights_file_instantiates_sq_cnn3(squash):

@@ -28,7 +28,11 @@ def break_rtl(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
-        ("= s_axis_tdata[", "= 1 ^ s_axis_tdata[", r"first bad sample is \[\d+\] \(input -\d+\) at clock \d+"),
+        (
+            "= s_axis_tdata[",
+            "= 1 ^ s_axis_tdata[",
+            r"first bad sample is \[\d+\] \(input -\d+\) at clock \d+",
+        ),
         ("= s_axis_tdata[", "= 1'bx ^ s_axis_tdata[", "m_axis is X or Z at clock"),
         (".d(s_axis_tlast)", ".d(1'b0)", "tlast left its beat"),
         (".m_axis_tready(m_axis_tready)", ".m_axis_tready(1'b1)", "a waiting beat changed"),

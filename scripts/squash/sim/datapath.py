@@ -51,14 +51,8 @@ class Job:
         found = open_images(images, model.input_shape, fit, labels, model.input_layout, classes=model.classes)
         chosen = batches.choose(found, first, limit)
         if small:
-            return cls(
-                model,
-                quantised,
-                cnn3.narrowed(head, (head.input.channels, *SMALL_CHANNELS)),
-                None,
-                chosen,
-                first,
-            )
+            narrow = cnn3.narrowed(head, (head.input.channels, *SMALL_CHANNELS))
+            return cls(model, quantised, narrow, None, chosen, first)
         return cls(model, quantised, head, tail, chosen, first)
 
 

@@ -36,32 +36,22 @@ def simulate(args: argparse.Namespace) -> int:
     options = Options(args.sim, args.waves, seed=args.seed, out=args.out)
     small = (args.size or ("small" if args.sim == "icarus" else "full")) == "small"
     model, images = args.model or paths.EXAMPLES / "cifar10.onnx", args.images or paths.EXAMPLES / "photos"
-    job = (
-        None
-        if unit in NAMES
-        else Job.open(model, images, args.labels, args.fit, args.first, args.limit, small)
-    )
+    job = None
+    if unit not in NAMES:
+        job = Job.open(model, images, args.labels, args.fit, args.first, args.limit, small)
     facts = {"simulator": args.sim, "version": tools.version(PROGRAMS[args.sim]), "seed": args.seed}
 
     report: Result = {"title": "squash sim", "checks": [], "facts": facts}
     earlier_runs = measured.sections()
     report["area"], report["coverage"] = earlier_runs["area"], earlier_runs["coverage"]
-    with processes.threads(1) as background:  # The units run while the datapath builds.
-        names, for_units = [unit] if unit else None, replace(options, replay=_replay(args, unit="{unit}"))
-        pending = background.submit(simulate_units, names, for_units, args.out) if unit != DATAPATH else None
-        replay = _replay(
-            args, unit=DATAPATH, size="small" if small else "full", first="{first}", limit="{limit}"
-        )
-        datapath = (
-            simulate_datapath(job, replace(options, replay=replay), report, args.cluster) if job else {}
-        )
-        units = pending.result() if pending else []
+    units, datapath = _run(args, unit, job, options, report)
 
-    named = [(row["unit"], row) for row in units] + [(DATAPATH, datapath)] * bool(datapath)
+    named = [(row["unit"], row) for row in units]
+    if datapath:
+        named.append((DATAPATH, datapath))
     failures = [f"{name}: {row['failure']}" for name, row in named if row["mismatches"]]
-    notes = _notes(job) if job else []
+    notes = _notes(job, own_photos=not args.images) if job else []
     result = {"passed": not failures, **facts, "units": units, "datapath": datapath or None, "notes": notes}
-    write_whole(args.out / "results.json", (json.dumps(result, indent=1) + "\n").encode())
 
     report["checks"] = [
         {"name": f"{name} equals its model", "passed": not row["mismatches"], "detail": row["failure"] or ""}
@@ -73,13 +63,32 @@ def simulate(args: argparse.Namespace) -> int:
     if datapath:
         report["tables"] = [*sections["tables"], {"title": "sq_cnn3", "rows": summary_rows(datapath)}]
     write_report(report, args.out / "report.html")
+    write_whole(args.out / "results.json", (json.dumps(result, indent=1) + "\n").encode())
 
-    tables = [unit_table(units)] * bool(units) + ([_datapath_table(datapath)] if datapath else [])
+    tables = [unit_table(units)] if units else []
+    if datapath:
+        tables.append(_datapath_table(datapath))
     print("\n\n".join(tables), *notes, sep="\n")
     print(f"\n{'FAIL' if failures else 'PASS'} on {args.sim}, seed {args.seed}. See {args.out}/report.html")
     for failure in failures:
         print(f"error: {failure}", file=sys.stderr)
     return int(bool(failures))
+
+
+def _run(
+    args: argparse.Namespace, unit: str | None, job: Job | None, options: Options, report: Result
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The units' rows and the datapath's figures. The units run while the datapath builds."""
+    with processes.threads(1) as background:
+        units, datapath = None, {}
+        if unit != DATAPATH:
+            for_units = replace(options, replay=_replay(args, unit="{unit}"))
+            units = background.submit(simulate_units, [unit] if unit else None, for_units, args.out)
+        if job:
+            size = "full" if job.tail else "small"
+            replay = _replay(args, unit=DATAPATH, size=size, first="{first}", limit="{limit}")
+            datapath = simulate_datapath(job, replace(options, replay=replay), report, args.cluster)
+        return units.result() if units else [], datapath
 
 
 def _replay(args: argparse.Namespace, **settings: str) -> str:
@@ -95,10 +104,17 @@ def _replay(args: argparse.Namespace, **settings: str) -> str:
     return " ".join(["squash sim", *(f"--{name} {value}" for name, value in words.items()), "--waves"])
 
 
-def _notes(job: Job) -> list[str]:
-    notes = [f"Images: {job.images.note}."] * bool(job.images.note)
-    small = "This is the network's first few channels, which classify nothing."
-    return notes + [small] * (job.tail is None)
+def _notes(job: Job, own_photos: bool) -> list[str]:
+    notes = [f"Images: {job.images.note}."] if job.images.note else []
+    if job.tail is None:
+        notes.append("This is the network's first few channels, which classify nothing.")
+    elif own_photos:  # Each is named for what it shows.
+        strangers = [name for name in job.images.names if Path(name).stem not in (job.model.classes or ())]
+        if strangers:
+            notes.append(
+                f"Of no class that the network knows, so any answer is wrong: {', '.join(strangers)}."
+            )
+    return notes
 
 
 def _datapath_table(datapath: dict[str, Any]) -> str:
