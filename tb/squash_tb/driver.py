@@ -23,7 +23,7 @@ async def reset(dut: Any) -> None:
 
 
 class StreamDriver:
-    """Offers beats on an AXI4-Stream input. Before each, it idles for another clock with the chance `idle`."""
+    """Offers beats on an AXI4-Stream input. Between beats, it idles on each clock with chance `idle`."""
 
     def __init__(self, dut: Any, prefix: str, bus: Bus, idle: float = 0.0) -> None:
         self.clk, self.bus, self.idle = dut.clk, bus, idle

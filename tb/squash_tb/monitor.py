@@ -31,7 +31,7 @@ class StreamMonitor:
         return self.bus.unpack(np.frombuffer(raw, np.uint8).reshape(-1, size))
 
     async def wait_for(self, beats: int, patience: int = 2000, drain: int = 50) -> None:
-        """Wait for `beats` in all. Fail after `patience` clocks with no beat, or if more follow in `drain`."""
+        """Wait for `beats`. Fail after `patience` clocks with no beat, or if more follow in `drain`."""
         started = self.clock
         while len(self.words) < beats:
             quiet = self.clock - max([started, *self.clocks[-1:]])

@@ -19,7 +19,7 @@ def test_the_full_size_datapath_classifies_the_photographs(squash):
     assert 0 < datapath["mean_error"] < 0.25
     assert "cat" in [row["class"] for row in datapath["predictions"]] and "PASS" in table
     assert Path("build/sim/report.html").exists()
-    assert "knows, so any answer is wrong: astronaut.jpg, coffee.jpg, rocket.jpg." in table
+    assert "no class that the network knows: astronaut.jpg, coffee.jpg, rocket.jpg." in table
 
 
 @pytest.mark.parametrize(

@@ -111,9 +111,7 @@ def _notes(job: Job, own_photos: bool) -> list[str]:
     elif own_photos:  # Each is named for what it shows.
         strangers = [name for name in job.images.names if Path(name).stem not in (job.model.classes or ())]
         if strangers:
-            notes.append(
-                f"Of no class that the network knows, so any answer is wrong: {', '.join(strangers)}."
-            )
+            notes.append(f"Of no class that the network knows: {', '.join(strangers)}.")
     return notes
 
 

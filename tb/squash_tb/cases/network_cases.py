@@ -47,7 +47,7 @@ def small_cnn3_network() -> Graph:
 
 def small_cnn3() -> StreamCase:
     network = small_cnn3_network()
-    return datapath_case("cnn3", Datapath.of_cnn3(network), network, _RATE_MARGIN * source.pixels)
+    return datapath_case("cnn3", Datapath.of_cnn3(network), network, _RATE_MARGIN * network.input.pixels)
 
 
 def mixed_network() -> StreamCase:
