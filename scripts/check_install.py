@@ -34,7 +34,7 @@ def build_wheel(work: Path) -> Path:
     run(work, "git", "clone", "--quiet", ROOT, "source")
     run(work, uv, "build", "--quiet", "--wheel", "--out-dir", "from-clone", "source")
     run(work, uv, "build", "--quiet", "--out-dir", "from-sdist", "source")
-    pip_wheel = [ROOT / ".venv/bin/pip", "wheel", "--quiet", "--no-deps"]
+    pip_wheel: list[str | Path] = [ROOT / ".venv/bin/pip", "wheel", "--quiet", "--no-deps"]
     run(work, *pip_wheel, "--wheel-dir", "from-git", f"git+{ROOT.as_uri()}")
     wheels = [next(work.glob(f"from-{origin}/*.whl")) for origin in ("clone", "sdist", "git")]
     contents = [{(file.filename, file.CRC) for file in zipfile.ZipFile(wheel).infolist()} for wheel in wheels]

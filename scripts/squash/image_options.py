@@ -4,7 +4,7 @@ import argparse
 
 from . import arguments
 
-IMAGES_HELP = "a picture, a folder, an archive, a .npy, or CIFAR-10, IDX or SVHN files"
+IMAGES_HELP = "a picture, a folder, an archive, a .npy, a .csv, or CIFAR-10, IDX or SVHN files"
 
 
 def add_fit(parser: argparse.ArgumentParser) -> None:

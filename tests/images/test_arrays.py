@@ -33,7 +33,7 @@ def reopen(tmp_path):
 )
 @pytest.mark.parametrize(
     ("stored", "given"),
-    [("u1", "u1"), ("i8", "u1"), (">u2", "u1"), ("f2", "f4"), ("f4", "f4"), (">f8", "f4")],
+    [("u1", "u1"), ("i8", "u1"), (">u2", "u2"), ("f2", "f4"), ("f4", "f4"), (">f8", "f4")],
 )
 def test_layouts_and_types(reopen, layout, array, stored, given):
     images = reopen(array.astype(stored), layout=layout)
@@ -56,8 +56,7 @@ def test_another_shape_is_refused(reopen, array):
 @pytest.mark.parametrize(
     ("dtype", "value", "fault"),
     [
-        ("i2", 256, "outside 0..255"),
-        ("i2", -1, "outside 0..255"),
+        ("u8", 2**63, "huge"),
         ("f4", np.nan, "NaN"),
         ("f2", np.inf, "infinite"),
         ("f8", -1e300, "infinite"),
@@ -79,10 +78,37 @@ def test_other_types_are_refused(reopen, dtype):
 def test_arrays_in_memory_are_held_to_the_same_rules():
     images = open_images(NCHW, SHAPE, labels=np.array([4, 0, 1]))
     assert np.array_equal(images.sample(3), NHWC) and images.labels.tolist() == [4, 0, 1]
-    with pytest.raises(SquashError, match="the array: image 2 has an integer outside"):
-        open_images(2 * NCHW, SHAPE)
+    with pytest.raises(SquashError, match="the array: image 0 has NaN"):
+        open_images(np.nan * NCHW, SHAPE)
     with pytest.raises(SquashError, match="has 2 labels for 3 images"):
         open_images(NCHW, SHAPE, labels=np.array([4, 0]))
+
+
+@pytest.mark.parametrize(
+    ("stored", "low", "high", "given"),
+    [
+        ("i1", -128, 127, "i1"),
+        ("i1", 0, 127, "i1"),
+        (">i2", -32768, 32767, "i2"),
+        ("u2", 0, 65535, "u2"),
+        ("i4", -1, 5, "i8"),
+        ("u4", 0, 2**32 - 1, "i8"),
+        ("i8", 0, 256, "i8"),
+    ],
+)
+def test_integers_keep_their_values_and_their_sign(reopen, stored, low, high, given):
+    array = np.array([[0, 1], [low, high]], stored)
+    taken = reopen(array, (1, 1, 2), layout="flat").sample(2)
+    assert taken.dtype == given and taken.reshape(2, 2).tolist() == [[0, 1], [low, high]]
+
+
+def test_lists_stand_for_arrays():
+    images = open_images(list(NCHW), SHAPE, labels=["b", "a", "b"])
+    assert np.array_equal(images.sample(3), NHWC) and images.labels.tolist() == [1, 0, 1]
+    images = open_images([[0.5, -1], [2, 3]], (1, 1, 2), layout="flat", labels=[True, False])
+    assert images.sample(2).ravel().tolist() == [0.5, -1, 2, 3] and images.labels.tolist() == [1, 0]
+    with pytest.raises(SquashError, match="cannot read the images as an array"):
+        open_images([[1, 2], [3]], (1, 1, 2), layout="flat")
 
 
 def test_no_images(reopen):

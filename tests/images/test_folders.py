@@ -49,6 +49,36 @@ def test_folders_are_numbered_as_the_network_numbers_them(tmp_path):
     assert open_images(tmp_path, SHAPE).labels is None
 
 
+@pytest.mark.parametrize(
+    ("folders", "classes", "expected"),
+    [
+        ("0 1 10 11 2", None, [0, 1, 10, 11, 2]),
+        ("01 02 07", None, [1, 2, 7]),
+        ("0 10 2 other", None, [0, 10, 2, 11]),
+        ("20250101 20250102", None, [0, 1]),
+        ("10 2", ["0", "1", "10", "2"], [2, 3]),
+        ("0 2", ["cat", "dog", "bird"], [0, 2]),
+        ("holiday work", ["cat", "dog", "bird"], None),
+    ],
+)
+def test_numbered_folders_mean_their_numbers_unless_the_network_lists_them(
+    tmp_path, folders, classes, expected
+):
+    images = open_images(
+        fill(tmp_path, *(f"{name}/a.png" for name in folders.split())), SHAPE, classes=classes
+    )
+    assert (images.labels.tolist() if expected else images.labels) == expected
+    assert ("took no labels" in images.note) == (expected is None)
+
+
+@pytest.mark.parametrize(("known", "unknown"), [("dog", "ant"), ("7", "3")])
+def test_an_unknown_folder_is_named_and_renumbers_nothing(tmp_path, known, unknown):
+    fill(tmp_path, f"{known}/a.png", f"{unknown}/a.png")
+    with pytest.raises(SquashError, match=f"'{unknown}', which is not one of the classes"):
+        open_images(tmp_path, SHAPE, classes=[known, "cat"])
+    assert open_images(tmp_path, SHAPE, classes=[known, "cat"], labels=[1, 0]).labels.tolist() == [1, 0]
+
+
 def test_loose_pictures_beside_class_folders_leave_no_labels(tmp_path):
     images = open_images(fill(tmp_path, "a.png", "cat/b.png", "dog/c.png"), SHAPE)
     assert len(images) == 3 and images.labels is None and "no labels" in images.note

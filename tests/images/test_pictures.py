@@ -105,9 +105,21 @@ def test_a_sliver_can_be_fitted(reopen, fit):
     assert reopen(Image.new("L", (500, 1), 99), shape=(8, 8, 1), fit=fit)[0].max() == 99
 
 
-def test_float_pixels_are_refused(reopen):
-    with pytest.raises(SquashError, match=r"a\.tif has pixels that are not 8 or 16 bits"):
-        reopen(Image.fromarray(GREY / np.float32(255)), "a.tif")
+def test_a_32_bit_tiff_holds_the_pixels_own_values(reopen):
+    pixels, _ = reopen(Image.fromarray(GREY.astype(np.int32)), "a.tif", (6, 10, 1))
+    assert (pixels[..., 0] == GREY).all()
+    with pytest.raises(SquashError, match=r"a\.tif has pixels outside 0\.\.255"):
+        reopen(Image.fromarray(GREY.astype(np.int32) + 200), "a.tif")
+
+
+def test_a_float_tiff_gives_its_floats(tmp_path):
+    floats = GREY / np.float32(255) - 0.5
+    Image.fromarray(floats).save(tmp_path / "a.tif")
+    assert (open_images(tmp_path, (6, 10, 3)).take([0])[0] == floats[..., None]).all()
+    assert open_images(tmp_path, (1, 1, 1)).take([0]).item() == pytest.approx(floats.mean(), abs=0.05)
+    Image.fromarray(GREY).save(tmp_path / "b.png")
+    with pytest.raises(SquashError, match=r"mixes pictures of floats, such as a\.tif"):
+        open_images(tmp_path, (6, 10, 3))
 
 
 def test_pictures_cannot_feed_five_channels(reopen):

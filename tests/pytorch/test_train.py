@@ -154,6 +154,17 @@ def test_a_users_own_pictures(tmp_path):
         command(curves_command, "new/mine.onnx")
 
 
+def test_numbered_folders_are_classes_in_the_order_of_their_numbers(tmp_path):
+    pixels, labels = stripes(90, (8, 8, 3))
+    for number, label in enumerate(labels):
+        (folder := tmp_path / "set" / ["2", "7", "10"][label]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels[number]).save(folder / f"{number}.png")
+    assert command(train_command, "set --test set --shape 8x8x3 --epochs 4 --batch 8 -o mine.onnx") == 0
+    assert json.loads(onnx.load("mine.onnx").metadata_props[0].value) == ["2", "7", "10"]
+    score = (run_onnx("mine.onnx", pixels).argmax(1) == labels).mean()
+    assert json.loads((tmp_path / "build/train/mine.json").read_text())["test_top1"] == score > 0.9
+
+
 def test_svhns_digits_are_not_mirrored(tmp_path):
     pixels, _ = stripes(20, (32, 32, 3))
     savemat("train_32x32.mat", {"X": pixels.transpose(1, 2, 3, 0), "y": np.arange(20)[:, None] % 10 + 1})
@@ -167,6 +178,7 @@ def test_svhns_digits_are_not_mirrored(tmp_path):
     ("line", "message"),
     [
         ("x.npy", "has no labels"),
+        ("signed.npy --labels two.npy", r"outside 0\.\.255"),
         ("floats.npy --labels two.npy", "holds floats"),
         ("x.npy --labels one.npy", "2 to 4096 classes"),
         (
@@ -182,6 +194,7 @@ def test_svhns_digits_are_not_mirrored(tmp_path):
 def test_bad_requests_are_refused_before_training(tmp_path, line, message):
     pixels = np.zeros((4, 3, 32, 32), np.uint8)
     arrays = {"x": pixels, "floats": pixels / 255, "one": [1] * 4, "two": [0, 1] * 2, "four": range(4)}
+    arrays["signed"] = pixels.astype(np.int8) - 1
     for name, array in arrays.items():
         np.save(name, array)
     with pytest.raises(SquashError, match=message):

@@ -1,6 +1,6 @@
-"""Images and their labels, from pictures, folders, archives, arrays and published data sets."""
+"""Images and their labels, from pictures, folders, archives, arrays, tables and published data sets."""
 
-from .collection import Images, open_images
+from .collection import Images, ImageSource, open_images
 from .pictures import FITS
 
-__all__ = ["FITS", "Images", "open_images"]
+__all__ = ["FITS", "ImageSource", "Images", "open_images"]

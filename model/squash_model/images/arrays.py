@@ -1,11 +1,13 @@
 """An array, in a .npy file or in memory, in the layout of the network's input. It is never fitted."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tokenize import TokenError
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..errors import SquashError
 from ..layout import INTERLEAVED, PLANAR, Layout, Shape
@@ -39,7 +41,15 @@ def npy_source(path: Path, request: Request) -> Source:
     return array_source(path, lambda: map_npy(path), request)
 
 
-def array_source(path: Path, mapped: Callable[[], np.ndarray], request: Request) -> Source:
+def as_array(name: str, values: Sequence[Any] | np.ndarray) -> np.ndarray:
+    with reading(name, "an array", TypeError):
+        return np.asarray(values)
+
+
+def array_source(
+    path: Path, mapped: Callable[[], np.ndarray], request: Request, whole: bool = False
+) -> Source:
+    """`whole` says that floats stand for integers."""
     wanted = request.layout.tensor_shape
     array = mapped()
     if array.shape[1:] != wanted:
@@ -48,23 +58,33 @@ def array_source(path: Path, mapped: Callable[[], np.ndarray], request: Request)
             f" in {request.layout.name} layout"
         )
     if array.dtype.kind not in "iuf":
-        raise SquashError(f"{path} holds {array.dtype} values; give integer pixels or floats")
-    dtype = np.float32 if array.dtype.kind == "f" else np.uint8
+        raise SquashError(f"{path} holds {array.dtype} values; give integers or floats")
+    dtype: DTypeLike
+    if array.dtype.kind == "f" and not whole:
+        _extremes(path, mapped, np.finfo(np.float32).max)
+        dtype = np.float32
+    elif array.itemsize <= 2:
+        dtype = array.dtype.newbyteorder("=")
+    else:  # numpy's default type says nothing of what the integers are
+        low, high = _extremes(path, mapped, 2.0**53)
+        dtype = np.uint8 if low >= 0 and high <= 255 else np.int64
 
     def read(indices: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(request.layout.to_maps(mapped()[indices]), dtype)
 
-    if array.dtype != np.uint8:
-        _check_values(path, mapped, max(1, CHUNK // math.prod(wanted)))
     return Source(Numbered(path.name, len(array)), read)
 
 
-def _check_values(path: Path, mapped: Callable[[], np.ndarray], step: int) -> None:
+def _extremes(
+    path: Path, mapped: Callable[[], np.ndarray], limit: float | np.floating
+) -> tuple[float, float]:
+    """The least and greatest of zero and the values, which must not pass `limit` in size."""
+    low = high = 0.0
+    step = max(1, CHUNK // math.prod(mapped().shape[1:]))
     for start in range(0, len(mapped()), step):
-        batch = mapped()[start : start + step]
-        if batch.dtype.kind == "f":
-            good, fault = np.abs(batch) <= np.finfo(np.float32).max, "NaN or an infinite value"
-        else:
-            good, fault = (batch >= 0) & (batch <= 255), "an integer outside 0..255"
-        if not good.all():
-            raise SquashError(f"{path}: image {start + np.argwhere(~good)[0, 0]} has {fault}")
+        batch = mapped()[start : start + step].astype(np.float64)
+        if not (good := np.abs(batch) <= limit).all():
+            image = start + np.argwhere(~good)[0, 0]
+            raise SquashError(f"{path}: image {image} has NaN, or an infinite or huge value")
+        low, high = min(low, batch.min()), max(high, batch.max())
+    return low, high

@@ -1,27 +1,32 @@
 """open_images: find out what a path holds, and give its images in one form."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..errors import SquashError
 from ..layout import Layout, Shape
-from . import arrays, cifar
+from . import arrays, cifar, features
+from .classes import as_labels, strangers
 from .containers import Member, file_member, members
 from .datasets import cifar_source, idx_source, svhn_source
 from .folders import SPLITS, folder_source, is_picture, picture_source
 from .idx import is_idx
-from .labels import check_labels, read_labels
+from .labels import one_each, read_labels
 from .pictures import FITS, NotAPicture
 from .source import Request, Source, reading
 
-_DATA_FILE = re.compile(r".*(idx3.ubyte(\.gz)?|\.mat|\.tar(\.\w+)?|\.tgz|\.zip)", re.I)
+ImageSource = str | os.PathLike[str] | np.ndarray | Sequence[Any]  # a path, or the values themselves
+
+_DATA_FILE = re.compile(r".*(idx3.ubyte(\.gz)?|\.mat|\.tar(\.\w+)?|\.tgz|\.zip|\.csv)", re.I)
 
 
 class Images:
-    """Images that are read when they are asked for, as uint8 or float32 [n, rows, columns, channels]."""
+    """Images that are read when they are asked for, as integers or float32 [n, rows, columns, channels]."""
 
     def __init__(self, source: Source, shape: Shape) -> None:
         self._read, self.shape = source.read, shape
@@ -58,15 +63,15 @@ class Images:
 
 
 def open_images(
-    path: str | Path | np.ndarray,
+    path: ImageSource,
     shape: Shape,
     fit: str = "resize",
-    labels: str | Path | np.ndarray | None = None,
+    labels: ImageSource | None = None,
     layout: str | Layout = "NCHW",
     split: str = "test",
     classes: Sequence[str] | None = None,
 ) -> Images:
-    """Open a picture, a folder, an archive, an array (.npy or in memory) or a published data set.
+    """Open a picture, a folder, an archive, an array (.npy or in memory), a CSV or a published data set.
 
     `shape` is the network's rows, columns and channels, and `fit` says how other sizes are brought to it.
     `labels`, a file or an array, replaces any that come with the images. `layout` is the one that an array
@@ -81,19 +86,29 @@ def open_images(
     if isinstance(layout, str):
         layout = arrays.named_layout(layout, shape)
     request = Request(shape, fit, layout, split, classes, has_labels=labels is not None)
-    if isinstance(path, np.ndarray):
-        array, path = path, Path("the array")
-        source = arrays.array_source(path, lambda: array, request)
-    else:
+    if isinstance(path, str | os.PathLike):
         source = _open(Path(path), request)
+    else:
+        array, path = arrays.as_array("the images", path), Path("the array")
+        source = arrays.array_source(path, lambda: array, request)
     if not source.names:
         raise SquashError(f"{path} holds no images")
-    classes = classes or source.class_names
-    if isinstance(labels, np.ndarray):
-        source.labels, source.class_names = check_labels("the label array", labels, source.names, classes)
-    elif labels is not None:
-        source.labels, source.class_names = read_labels(Path(labels), source.names, classes)
+    if labels is not None:
+        _relabel(source, labels, classes)
     return Images(source, request.shape)
+
+
+def _relabel(source: Source, labels: ImageSource, classes: Sequence[str] | None) -> None:
+    if isinstance(labels, str | os.PathLike):
+        origin, values = os.fspath(labels), read_labels(Path(labels), source.names)
+    else:
+        origin = "the label array"
+        values = one_each(origin, arrays.as_array("the labels", labels), source.names)
+    if not classes and source.class_names and values.dtype.kind == "U":
+        names = set(values.tolist())
+        if len(strangers(names, source.class_names)) < len(names):
+            classes = source.class_names
+    source.labels, source.class_names = as_labels(origin, values, classes)
 
 
 def _open(path: Path, request: Request) -> Source:
@@ -116,13 +131,15 @@ def _open_file(path: Path, request: Request) -> Source:
         return cifar_source(path, [itself], request)
     if is_idx(path):
         return idx_source(path, request)
+    if suffix in features.SUFFIXES:
+        return features.features_source(path, request)
     try:
         return picture_source(path.parent, [itself], request)
     except NotAPicture:
         if is_picture(itself):
             raise
         raise SquashError(
-            f"{path} is not a picture, an archive, a .npy, or IDX, CIFAR-10 or SVHN data"
+            f"{path} is not a picture, an archive, a .npy, a .csv, or IDX, CIFAR-10 or SVHN data"
         ) from None
 
 

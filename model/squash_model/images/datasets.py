@@ -34,7 +34,7 @@ def idx_source(path: Path, request: Request) -> Source:
         raise SquashError(f"{path} holds an array of shape {idx.shape}, not images; is it the labels' file?")
     source = _source(path, lambda: idx.mapped().reshape((*idx.shape, 1)[:4]), request)
     if not request.has_labels and (beside := labels_beside(path)):
-        source.labels, _ = read_labels(beside, source.names, None)
+        source.labels = read_labels(beside, source.names).astype(np.int64)
     return source
 
 

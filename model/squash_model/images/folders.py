@@ -2,16 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import IO, TypeVar
 
 import numpy as np
 
+from ..errors import SquashError
+from .classes import number_classes, strangers
 from .containers import Member
-from .labels import number_classes
-from .pictures import SUFFIXES, picture_shape, plan_fitting, read_picture
+from .pictures import SUFFIXES, plan_fitting, read_header, read_picture
 from .source import Request, Source, counted, reading
 
 SPLITS = {"test": ("test", "testing", "t10k", "val", "valid", "validation"), "train": ("train", "training")}
@@ -32,7 +33,13 @@ def picture_source(folder: Path, pictures: list[Member], request: Request) -> So
     def read(indices: np.ndarray) -> np.ndarray:
         return np.stack([visit(read_picture, pictures[index]) for index in indices])
 
-    shapes = Counter(visit(picture_shape, picture) for picture in pictures)
+    headers = [visit(read_header, picture) for picture in pictures]
+    if len(kinds := {header.is_float: n for n, header in enumerate(headers)}) > 1:
+        floats, pixels = pictures[kinds[True]].name, pictures[kinds[False]].name
+        raise SquashError(
+            f"{folder} mixes pictures of floats, such as {floats}, with others, such as {pixels}"
+        )
+    shapes = Counter(header.shape for header in headers)
     notes = plan_fitting(str(folder / pictures[0].name), shapes, request)
     return Source([picture.name for picture in pictures], read, notes=notes)
 
@@ -54,15 +61,25 @@ def folder_source(path: Path, files: list[Member], request: Request) -> Source:
 
     source = picture_source(path, pictures, request)
     source.notes[:0] = notes
+    if request.has_labels and request.classes:
+        return source
     if all(folders):
-        source.labels, source.class_names = number_classes(folders, request.classes)
+        _label(source, str(path), folders, request.classes)
     elif any(folders):
         source.notes.append("took no labels from the folders, as some pictures lie outside them")
-    elif len(parts := pictures[0].parts) > 1:  # a lone folder is a class only if the network says so
-        labels, classes = number_classes([parts[-2]] * len(pictures), request.classes)
-        if classes == list(request.classes or ()):
-            source.labels, source.class_names = labels, classes
+    elif len(parts := pictures[0].parts) > 1 and not strangers([parts[-2]], request.classes):
+        # A lone folder is a class only if the network says so.
+        _label(source, str(path), [parts[-2]] * len(pictures), request.classes)
     return source
+
+
+def _label(source: Source, origin: str, folders: list[str], classes: Sequence[str] | None) -> None:
+    try:
+        source.labels, source.class_names = number_classes(origin, folders, classes)
+    except SquashError:
+        if len(strangers(folders, classes)) < len(set(folders)):
+            raise
+        source.notes.append("took no labels from the folders, as none is one of the network's classes")
 
 
 def _first_folders(pictures: list[Member]) -> list[str]:

@@ -1,190 +1,145 @@
-"""Labels from an IDX file, a .npy array, or text as people and spreadsheets save it."""
+"""A label file: IDX, .npy, or text. A table is matched to the images by name, or refused."""
 
-import csv
-import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from unicodedata import normalize
 
 import numpy as np
 
 from ..errors import SquashError
 from .arrays import MAGIC, map_npy
+from .classes import spelling
 from .idx import Idx, is_idx
 from .pictures import SUFFIXES
-from .source import counted, reading
-
-MAX_LABEL = 999_999
-
-Labels = tuple[np.ndarray, list[str] | None]  # a number for each image, and the names of those numbers
-
-_HEADING = re.compile(
-    r"(true[ _]?)?(labels?|class(es)?|target|category|digit|y)([ _]?(id|name|index))?", re.I
-)
-_NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?(e[+-]?\d+)?", re.I)
-_SEPARATORS = "\t;,|"
+from .source import Numbered, counted, reading
+from .tables import INDEX_HEADING, LABEL_HEADING, NAME_HEADING, NUMBER, read_rows, separator_of
 
 
-def _plain(name: str) -> str:
-    """One spelling for all the cases and Unicode forms of a class name."""
-    return normalize("NFKC", name).casefold()
-
-
-def number_classes(names: Sequence[str], known: Sequence[str] | None) -> Labels:
-    """Number class names as the network does if it knows them all, and otherwise in alphabetical order."""
-    plain = [_plain(name) for name in names]
-    classes = list(known or ())
-    if not set(plain) <= set(map(_plain, classes)):
-        first_spellings = dict(zip(reversed(plain), reversed(names), strict=True))
-        classes = sorted(normalize("NFC", name) for name in first_spellings.values())
-    numbers = {_plain(name): number for number, name in enumerate(classes)}
-    return np.array([numbers[name] for name in plain], np.int64), classes
-
-
-def read_labels(path: Path, images: Sequence[str], known: Sequence[str] | None) -> Labels:
-    """One label for each of the named images."""
+def read_labels(path: Path, images: Sequence[str]) -> np.ndarray:
+    """A number or a piece of text for each of the named images."""
     with reading(path, "labels"), path.open("rb") as stream:
         head = stream.read(len(MAGIC))
-    values: np.ndarray
     if head == MAGIC:
-        values = np.array(map_npy(path))
-    elif is_idx(path):
-        values = np.array(Idx(path).mapped())
-    else:
-        values = _from_table(path, _table(path, len(images)), images)
-    return check_labels(str(path), values, images, known)
+        return one_each(str(path), np.array(map_npy(path)), images)
+    if is_idx(path):
+        return one_each(str(path), np.array(Idx(path).mapped()), images)
+    heading, rows = _table(path, len(images))
+    _check_count(str(path), len(rows), images)
+    width = max(map(len, [heading, *rows]))
+    headings, *rows = (row + [""] * (width - len(row)) for row in [heading, *rows])
+    columns = list(zip(*rows, strict=True))
+    label = _label_column(path, headings, columns)
+    others = [(headings[n], cells) for n, cells in enumerate(columns) if n != label and any(cells)]
+    order = _order(path, others, images, headed=bool(heading))
+    return one_each(str(path), np.array(columns[label])[order], images)
 
 
-def check_labels(
-    origin: str, values: np.ndarray, images: Sequence[str], known: Sequence[str] | None
-) -> Labels:
-    """Numbers or class names, as one number for each image."""
+def one_each(origin: str, values: np.ndarray, images: Sequence[str]) -> np.ndarray:
     if values.ndim == 2 and 1 in values.shape:
         values = values.ravel()
-    if values.ndim != 1 or values.dtype.kind not in "iufU":
+    if values.ndim != 1 or values.dtype.kind not in "biufU":
         raise SquashError(
             f"{origin} holds {values.dtype} of shape {values.shape}, not one label for each image"
         )
-    if len(values) != len(images):
-        raise SquashError(f"{origin} has {counted(len(values), 'label')} for {counted(len(images), 'image')}")
-    if values.dtype.kind == "U":
-        if not all(cells := values.tolist()):
-            raise SquashError(f"{origin} has no label for {images[cells.index('')]}")
-        return _from_text(origin, cells, known)
-    return _whole(origin, values), None
+    _check_count(origin, len(values), images)
+    if values.dtype.kind == "U" and (values == "").any():
+        raise SquashError(f"{origin} has no label for {images[int(np.argmax(values == ''))]}")
+    return values
 
 
-def _whole(origin: str, values: np.ndarray) -> np.ndarray:
-    good = (values >= 0) & (values <= MAX_LABEL) & (values == np.round(values))
-    if not good.all():
-        raise SquashError(f"{origin} has the label {values[~good][0]:g}; labels are whole numbers from 0")
-    return values.astype(np.int64)
+def _check_count(origin: str, count: int, images: Sequence[str]) -> None:
+    if count != len(images):
+        raise SquashError(f"{origin} has {counted(count, 'label')} for {counted(len(images), 'image')}")
 
 
-def _from_text(origin: str, cells: list[str], known: Sequence[str] | None) -> Labels:
-    words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
-    if not words:
-        return _whole(origin, np.array([float(cell.replace(",", ".")) for cell in cells])), None
-    classes = set(map(_plain, known or ()))
-    strangers = [cell for cell in cells if _plain(cell) not in classes]
-    if strangers and len(words) < len(cells) / 2:
-        raise SquashError(f"{origin} has {words[0][:40]!r} among its numbers")
-    if 0 < len(strangers) < len(cells):
-        raise SquashError(f"{origin} has the label {strangers[0][:40]!r}, which is not one of the classes")
-    return number_classes(cells, known)
+def _table(path: Path, count: int) -> tuple[list[str], list[list[str]]]:
+    """The heading, which may be empty, and the rows below it."""
+    separator = separator_of(path, "labels")
+    rows = [row.cells for row in read_rows(path, "labels", separator)]
+    if len(rows) == 1 and len(rows[0]) == count > 1:
+        rows = [[cell] for cell in rows[0]]
+    elif separator == " ":
+        rows = [_joined(words) for words in rows]
+    for start in max(len(rows) - count - 1, 0), 0:  # Below a title, or at the top.
+        if rows and any(map(LABEL_HEADING.fullmatch, rows[start])) and not any(map(_is_value, rows[start])):
+            return rows[start], rows[start + 1 :]
+    if len(rows) == count + 1 and not any(map(_is_value, rows[0])) and any(map(_is_value, rows[1])):
+        return rows[0], rows[1:]
+    return [], rows
 
 
-def _lines(path: Path, count: int) -> list[str]:
-    """The lines that are not blank, comments, or a title above the heading of `count` rows."""
-    text = path.read_text("utf-8-sig").rstrip("\x1a")
-    if "\0" in text:
-        raise ValueError("it is not text, IDX or .npy")
-    lines = [line for line in text.split("\n") if line.strip(_SEPARATORS + " ")]
-    lines = [line for line in lines if not line.lstrip().startswith(("#", "sep="))]
-    if len(lines) > count + 1:
-        cells = re.split(f"[{_SEPARATORS}]", lines[-count - 1])
-        if any(_HEADING.fullmatch(cell.strip('" ')) for cell in cells):
-            return lines[-count - 1 :]
-    return lines
-
-
-def _table(path: Path, count: int) -> list[list[str]]:
-    """The rows of a table for `count` images, without the columns that are empty."""
-    with reading(path, "labels", csv.Error):
-        lines = _lines(path, count)
-        unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines[:1] + lines[-1:]]
-        if delimiter := next((mark for mark in _SEPARATORS if all(mark in line for line in unquoted)), None):
-            rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-        else:
-            rows = [_split_at_spaces(line.strip(), alone=len(lines) == 1) for line in lines]
-    rows = [cells for row in rows if any(cells := [cell.strip() for cell in row])]
-    if any(len(row) != len(rows[0]) for row in rows):
-        odd = next(row for row in rows if len(row) != len(rows[0]))
-        raise SquashError(f"{path} has rows of different lengths, such as {' '.join(odd)[:60]!r}")
-    columns = [column for column in zip(*rows, strict=True) if any(column)]
-    return [list(row) for row in zip(*columns, strict=True)]
-
-
-def _split_at_spaces(line: str, alone: bool) -> list[str]:
-    """Spaces part numbers from each other and a file from its label, but not the words of a class name."""
-    if named := re.fullmatch(rf"(.+(?:{'|'.join(map(re.escape, SUFFIXES))}))\s+(.+)", line, re.I):
-        return list(named.groups())
-    words = line.split()
-    if alone or _NUMBER.fullmatch(words[0]) or (len(words) == 2 and _HEADING.fullmatch(words[1])):
+def _joined(words: list[str]) -> list[str]:
+    """Spaces part columns, but not the words of a file's name or of a class name."""
+    if NUMBER.fullmatch(words[-1]) and not _is_file(words[-2 if len(words) > 1 else 0]):
         return words
-    return [line.strip('"')]
+    if end := next((n + 1 for n, word in enumerate(words) if _is_value(word)), 0):
+        return [" ".join(words[:end]), " ".join(words[end:])]
+    return words if any(map(LABEL_HEADING.fullmatch, words[1:])) else [" ".join(words)]
 
 
-def _from_table(path: Path, rows: list[list[str]], images: Sequence[str]) -> np.ndarray:
-    """The column of labels, in the images' order if another column names the files."""
-    headed = [index for row in rows[:1] for index, cell in enumerate(row) if _HEADING.fullmatch(cell)]
-    if headed or (len(rows) > 1 and _is_heading(rows)):
-        rows = rows[1:]
-    elif len(rows) == 1 and not any(map(_is_file, rows[0])):
-        return np.array(rows[0])
-    if not rows:
-        return np.array([])
-    columns = list(zip(*rows, strict=True))
-    files = next((column for column in columns if _is_file(column[0])), None)
-    others = [column for column in columns if column is not files]
-    if not headed and len(others) != 1 and not (len(others) == 2 and len(set(others[0])) == len(rows)):
-        raise SquashError(f"{path}: cannot tell which column has the labels; head it 'label'")
-    labels = columns[headed[0]] if headed else others[-1]
-    if stray := [cell for cell in files or () if not _is_file(cell)]:
-        raise SquashError(f"{path} has {stray[0][:40]!r} among its file names")
-    if files is None:
-        stems = {PurePosixPath(name).stem for name in images}
-        files = next((column for column in others if column is not labels and set(column) == stems), None)
-    if files is None or len(labels) != len(images):
-        return np.array(labels, str)
-    return np.array(labels, str)[_rows_of(path, files, images)]
+def _label_column(path: Path, headings: list[str], columns: list[tuple[str, ...]]) -> int:
+    found = [n for n, text in enumerate(headings) if LABEL_HEADING.fullmatch(text)]
+    found = [n for n in found if headings[n].lower() in ("label", "class", "target")] or found
+    filled = [n for n, cells in enumerate(columns) if any(cells)]
+    if not found and len(filled) <= 2:
+        found = [n for n in filled if not (_is_file(columns[n][0]) or NAME_HEADING.fullmatch(headings[n]))]
+        found = found[-1:]
+    if len(found) != 1:
+        raise SquashError(f"{path}: cannot tell which column has the labels; head that one alone 'label'")
+    return found[0]
+
+
+def _order(
+    path: Path, columns: list[tuple[str, tuple[str, ...]]], images: Sequence[str], headed: bool
+) -> Sequence[int]:
+    """Each image's row: by the column that names the images, and in order if there is none."""
+    stems = () if isinstance(images, Numbered) else tuple(_parts(name)[-1] for name in images)
+
+    def named(cells: Sequence[str]) -> int:
+        return len(set(stems) & {_parts(cell)[-1] for cell in cells})
+
+    keys = [column for column in columns if any(map(_is_file, column[1]))]
+    keys += [column for column in columns if NAME_HEADING.fullmatch(column[0])]
+    first = [column for column in columns if not (headed and INDEX_HEADING.fullmatch(column[0]))][:1]
+    keys += columns if len(columns) == 1 else [key for key in first if 2 * named(key[1]) > len(images)]
+    if not keys:
+        return range(len(images))
+    heading, cells = keys[0]
+    counts = [tuple(str(start + n) for n in range(len(images))) for start in (0, 1)]
+    # A running number gives the order only where it cannot be a name, as 1, 2, 3 could for 1.png, 10.png.
+    if cells in counts and named(cells) < len(images):
+        is_plain = not NAME_HEADING.fullmatch(heading) and (stems in counts or not named(cells))
+        if is_plain or not stems or (headed and INDEX_HEADING.fullmatch(heading)):
+            return range(len(images))
+    return _by_name(path, cells, images)
+
+
+def _by_name(path: Path, names: Sequence[str], images: Sequence[str]) -> list[int]:
+    """Each image's row, by the shortest ending of the paths that tells all images apart."""
+    whole = any(map(_is_file, names))
+    actual = [_parts(image, whole) for image in images]
+    depths = range(1, max(map(len, actual)) + 1)
+    depth = next((n for n in depths if len({parts[-n:] for parts in actual}) == len(actual)), None)
+    if depth is None:
+        raise SquashError(f"{path} cannot be matched by name, because two images have the same one")
+    rows = {_parts(name, whole)[-depth:]: row for row, name in enumerate(names)}
+    for image, parts in zip(images, actual, strict=True):
+        if parts[-depth:] not in rows:
+            raise SquashError(
+                f"{path} has no label for {image}: the column that begins {names[0][:40]!r} lacks it. "
+                "To take the rows in order, remove that column"
+            )
+    return [rows[parts[-depth:]] for parts in actual]
+
+
+def _parts(name: str, with_extension: bool = False) -> tuple[str, ...]:
+    if _is_file(name) and not with_extension:
+        name = name.rpartition(".")[0]
+    return tuple(map(spelling, PurePosixPath(name.replace("\\", "/")).parts or [""]))
 
 
 def _is_file(cell: str) -> bool:
     return cell.lower().endswith(SUFFIXES)
 
 
-def _is_heading(rows: list[list[str]]) -> bool:
-    """Whether the first row has a word where the next has a number or a file."""
-    return any(
-        not test(first) and test(second)
-        for first, second in zip(rows[0], rows[1], strict=True)
-        for test in (_NUMBER.fullmatch, _is_file)
-    )
-
-
-def _rows_of(path: Path, files: Sequence[str], images: Sequence[str]) -> list[int]:
-    """Each image's row, by the shortest ending of the paths that tells all images apart."""
-    listed = [PurePosixPath(normalize("NFC", file).replace("\\", "/")) for file in files]
-    actual = [PurePosixPath(normalize("NFC", image)) for image in images]
-    if not _is_file(files[0]):
-        actual = [image.with_suffix("") for image in actual]
-    depths = range(1, max(len(image.parts) for image in actual) + 1)
-    depth = next(
-        (n for n in depths if len({image.parts[-n:] for image in actual}) == len(actual)), depths[-1]
-    )
-    rows = {file.parts[-depth:]: row for row, file in enumerate(listed)}
-    for name, image in zip(images, actual, strict=True):
-        if image.parts[-depth:] not in rows:
-            raise SquashError(f"{path} has no label for {name}")
-    return [rows[image.parts[-depth:]] for image in actual]
+def _is_value(cell: str) -> bool:
+    return _is_file(cell) or bool(NUMBER.fullmatch(cell))

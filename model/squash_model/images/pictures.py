@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -18,6 +18,7 @@ SUFFIXES = tuple(f".{s}" for s in "jpg jpeg jfif png bmp gif pbm pgm ppm pnm tif
 
 _MODES = {1: "L", 3: "RGB"}
 _QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap rows and columns
+_BITS = ExifTags.Base.BitsPerSample
 _FILTER = Image.Resampling.BILINEAR
 
 
@@ -35,8 +36,12 @@ def _opened(stream: IO[bytes], name: str) -> Iterator[Image.Image]:
         yield picture
 
 
-def picture_shape(stream: IO[bytes], name: str, request: Request) -> Shape:
-    """A picture's shape, from its header."""
+class Header(NamedTuple):
+    shape: Shape
+    is_float: bool
+
+
+def read_header(stream: IO[bytes], name: str, request: Request) -> Header:
     with _opened(stream, name) as picture:
         columns, rows = picture.size
         # Looking for EXIF decodes a whole PNG, and a turn cannot make a picture fit a square.
@@ -45,18 +50,25 @@ def picture_shape(stream: IO[bytes], name: str, request: Request) -> Shape:
         if may_turn and picture.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
             rows, columns = columns, rows
         grey = picture.mode != "P" and Image.getmodebase(picture.mode) == "L"
-        return rows, columns, 1 if grey else 3
+        return Header((rows, columns, 1 if grey else 3), picture.mode == "F")
 
 
 def read_picture(stream: IO[bytes], name: str, request: Request) -> np.ndarray:
-    """Upright, 8 bits deep, on a white ground where it is transparent, and fitted."""
+    """Upright, 8 bits deep unless it holds floats, on a white ground where it is transparent, and fitted."""
     with _opened(stream, name) as picture:
+        # 16 bits span black to white, but 32 have no agreed white: such a file holds the pixels' own values.
+        is_wide = picture.format == "TIFF" and np.max(picture.getexif().get(_BITS, 8)) == 32
         ImageOps.exif_transpose(picture, in_place=True)
-        if picture.mode.startswith(("I", "F")):
-            deep = np.asarray(picture)
-            if picture.mode == "F" or deep.min() < 0 or deep.max() > 65535:
-                raise SquashError(f"{name} has pixels that are not 8 or 16 bits; give such data as a .npy")
-            picture = Image.fromarray(np.rint(deep / 257).astype(np.uint8))
+        if picture.mode == "F":
+            if not np.isfinite(np.asarray(picture)).all():
+                raise SquashError(f"{name} has NaN or an infinite value")
+            rows, columns, channels = request.shape
+            return _sized(picture, request).reshape(rows, columns, 1).repeat(channels, 2)
+        if picture.mode.startswith("I"):
+            deep, white = np.asarray(picture), 255 if is_wide else 65535
+            if deep.min() < 0 or deep.max() > white:
+                raise SquashError(f"{name} has pixels outside 0..{white}; give such data as a .npy")
+            picture = Image.fromarray(np.rint(deep / (white // 255)).astype(np.uint8))
         elif picture.has_transparency_data:
             picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
         return _fitted(picture, request)
@@ -71,9 +83,13 @@ def fit_pixels(images: np.ndarray, request: Request) -> np.ndarray:
 
 
 def _fitted(picture: Image.Image, request: Request) -> np.ndarray:
-    rows, columns, channels = request.shape
-    if picture.mode != _MODES[channels]:
-        picture = picture.convert(_MODES[channels])
+    if picture.mode != (mode := _MODES[request.shape[2]]):
+        picture = picture.convert(mode)
+    return _sized(picture, request).reshape(request.shape)
+
+
+def _sized(picture: Image.Image, request: Request) -> np.ndarray:
+    rows, columns, _ = request.shape
     size = columns, rows
     if picture.size == size:
         pass
@@ -86,7 +102,7 @@ def _fitted(picture: Image.Image, request: Request) -> np.ndarray:
         frame = Image.new(picture.mode, size)
         frame.paste(picture, ((columns - picture.width) // 2, (rows - picture.height) // 2))
         picture = frame
-    return np.asarray(picture).reshape(request.shape)
+    return np.asarray(picture)
 
 
 def plan_fitting(name: str, shapes: Counter[Shape], request: Request) -> list[str]:

@@ -73,13 +73,17 @@ def _load(files: Labelled, recipe: Recipe, fit: str, split: str, classes: list[s
         raise SquashError(
             f"{files.images} has no labels: sort its pictures into class folders, or give {option}"
         )
-    if images.take([0]).dtype != np.uint8:
+    if images.take([0]).dtype.kind == "f":
         raise SquashError(f"{files.images} holds floats, but training takes integer pixels from 0 to 255")
     if len(images) * np.prod(shape) > MAX_PIXEL_BYTES:
         raise SquashError(f"{files.images} has more than the limit of {MAX_PIXEL_BYTES >> 30} GiB of pixels")
 
-    names = images.class_names or [str(number) for number in range(images.labels.max() + 1)]
-    if classes is None and (len(names) > MAX_CLASSES or np.ptp(images.labels) == 0):
+    labels = images.labels
+    names = images.class_names or [str(number) for number in range(labels.max() + 1)]
+    if classes is None and images.class_names and names[0] == "0":
+        used, labels = np.unique(labels, return_inverse=True)  # Folders 1, 2 and 7 are three classes.
+        names = [names[number] for number in used]
+    if classes is None and (len(names) > MAX_CLASSES or np.ptp(labels) == 0):
         found = len(names) if len(names) > MAX_CLASSES else 1
         raise SquashError(f"training takes 2 to {MAX_CLASSES} classes, and {files.images} has {found}")
     if classes is not None and (len(names) > len(classes) or images.class_names not in (None, classes)):
@@ -89,6 +93,8 @@ def _load(files: Labelled, recipe: Recipe, fit: str, split: str, classes: list[s
     step = 256
     with tqdm(total=len(images), desc="reading", unit="image", leave=False, disable=None) as progress:
         for number, batch in enumerate(images.batches(step)):
+            if batch.min() < 0 or batch.max() > 255:
+                raise SquashError(f"{files.images} has values outside 0..255, but training takes pixels")
             pixels[number * step :][: len(batch)] = batch
             progress.update(len(batch))
-    return Data(pixels, images.labels.astype(np.int64), names)
+    return Data(pixels, labels.astype(np.int64), names)
