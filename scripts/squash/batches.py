@@ -74,7 +74,8 @@ def simulate(
     def jobs() -> Iterator[tuple[int, np.ndarray, np.ndarray, Options]]:
         for start, pixels in zip(range(first, first + len(images), size), images.batches(size), strict=True):
             replay = options.replay.replace("{first}", str(start)).replace("{limit}", str(len(pixels)))
-            label = (options.label or datapath.dut.module) + f"-{start}" * (start != first)
+            label = options.label or datapath.dut.module
+            label += "" if start == first else f"-{start}"
             yield start, pixels, encode(pixels), replace(options, replay=replay, label=label)
 
     with tqdm(desc="Simulating", total=len(images), unit="frame", leave=False, disable=None) as bar:

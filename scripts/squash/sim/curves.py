@@ -1,14 +1,14 @@
 """Draws each unit's output, the true function and the error, as the CRI paper's figures 2 and 4 do."""
 
-import hashlib
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
-from squash_model import paths, units
+from squash_model import units
 from squash_model.files import write_whole
+from squash_tb.cache import cached_folder
 from squash_tb.units import Sweep
 
 _TITLES = {
@@ -42,13 +42,12 @@ def _picture(function: str) -> str:
 
 def _cached(title: str, panels: list[Sweep]) -> bytes:
     """Drawing is slower than simulating, so a picture is kept while the RTL's outputs stay the same."""
-    key = hashlib.sha256(Path(__file__).read_bytes() + repr([panel.unit for panel in panels]).encode())
-    for panel in panels:
-        key.update(panel.outputs.tobytes())
-    file = paths.cache_dir("curves") / f"{key.hexdigest()[:20]}.png"
-    if not file.exists():
-        write_whole(file, _draw(title, panels))
-    return file.read_bytes()
+
+    def make(folder: Path, _: Path) -> None:
+        (folder / "curve.png").write_bytes(_draw(title, panels))
+
+    inputs = [Path(__file__), [panel.unit for panel in panels], *(p.outputs.tobytes() for p in panels)]
+    return (cached_folder("curves", inputs, make) / "curve.png").read_bytes()
 
 
 def _draw(title: str, panels: list[Sweep]) -> bytes:
