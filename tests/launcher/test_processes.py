@@ -72,7 +72,7 @@ def test_one_failure_stops_the_other_jobs(tmp_path):
 
     with pytest.raises(ValueError, match="broken"):
         list(run_all(job, [True, False], jobs=2))
-    wait_until(lambda: is_free(tmp_path / "lock"))
+    assert is_free(tmp_path / "lock")
     assert processes.run(["true"]).status == 0
 
 
@@ -80,7 +80,7 @@ def test_what_a_program_leaves_running_is_stopped(tmp_path):
     script = '"$0" -c "$1" & until [ -e held ]; do sleep 0.02; done; echo out; echo error >&2; exit 3'
     done = processes.run(["sh", "-c", script, sys.executable, HOLD], tmp_path)
     assert (done.status, done.log) == (3, "out\nerror\n")
-    wait_until(lambda: is_free(tmp_path / "lock"))
+    assert is_free(tmp_path / "lock")
 
 
 def test_a_time_limit():
