@@ -10,7 +10,7 @@ _API = {
     "Design": ("design", "Design"),
     "compile": ("design", "compile_model"),
     "run": ("running", "run"),
-    "verify": ("running", "verify"),
+    "verify": ("verifying", "verify"),
     "synth": ("synthesis.design", "synth"),
 }
 __all__ = ["SquashError", *_API]

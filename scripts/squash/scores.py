@@ -1,6 +1,5 @@
-"""Running totals of how a network's RTL compares with its model and with floating point."""
+"""How a network's RTL compares with its model and with floating point, as figures, tables and pictures."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,18 @@ from squash_model.graph import Graph
 from squash_model.images import Images
 from squash_model.network.evaluate import trace
 from squash_model.ops.conv import Conv
-from squash_tb.scoreboard import Scoreboard
 
+from .accuracy import Accuracy
 from .report import Result
 
 SHOWN_IMAGES = 8
 _FIGURES = {
     "frames": ("Frames", "{:,}"),
+    "saturated_inputs": ("Input values that saturate", "{:,}"),
     "mismatches": ("Values that differ from the model", "{:,}"),
     "max_error": ("Max error against float", "{:.3g}"),
     "mean_error": ("Average error against float", "{:.3g}"),
+    "relative_error": ("RMS error, over the float RMS", "{:.2%}"),
     "agreement": ("Same class as float", "{:.2%}"),
     "top1": ("Top-1", "{:.2%}"),
     "float_top1": ("Top-1 in float", "{:.2%}"),
@@ -28,19 +29,7 @@ _FIGURES = {
 }
 
 
-@dataclass
-class Scores(Scoreboard):
-    """The scoreboard, and the classes that the RTL and the float network choose."""
-
-    classes: dict[str, list[np.ndarray]] = field(default_factory=lambda: {"rtl": [], "float": []})
-
-    def classify(self, rtl: np.ndarray, truth: np.ndarray) -> None:
-        for name, outputs in (("rtl", rtl), ("float", truth)):
-            self.classes[name].append(outputs.reshape(len(outputs), -1).argmax(1))
-
-    def predicted(self, by: str = "rtl") -> np.ndarray | None:
-        return np.concatenate(self.classes[by]) if self.classes[by] else None
-
+class Scores(Accuracy):
     def summary(self, labels: np.ndarray | None) -> dict[str, Any]:
         figures: dict[str, Any] = {"frames": self.frames, "mismatches": self.mismatches}
         figures |= {"max_error": self.max_error, "mean_error": self.total_error / self.values}

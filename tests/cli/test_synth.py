@@ -50,7 +50,12 @@ def design(squash):
     rng = np.random.default_rng(0)
     onnx.save(Net(1, 1, 3, 3).add("Conv", rng.normal(0, 0.3, (1, 1, 2, 2))).add("Relu").proto(), "small.onnx")
     np.save("images.npy", rng.integers(0, 256, (8, 1, 3, 3), np.uint8))
-    assert squash("compile", "small.onnx", "-o", "d", "--calibrate", "images.npy", "--bits", "4")[0] == 0
+    assert (
+        squash(
+            "compile", "small.onnx", "-o", "d", "--calibrate", "images.npy", "--scale", "1", "--bits", "4"
+        )[0]
+        == 0
+    )
     return Design.open("d")
 
 

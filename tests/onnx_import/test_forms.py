@@ -22,7 +22,7 @@ def normal(*shape):
 
 def stages(net, **options):
     model = net.load()
-    return quantise(model, [pixels(np.random.default_rng(0), model, 8)], **options).network.ops
+    return quantise(model, [pixels(np.random.default_rng(0), model, 8)], **{"scale": 1} | options).network.ops
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def compute(case):
         proto.graph.initializer.append(numpy_helper.from_array(np.asarray(value), entry.name))
     model = load_model(proto.SerializeToString())
     images = model.input_layout.to_maps(inputs[0])
-    return run(quantise(model, [images], bits=16), images)
+    return run(quantise(model, [images], bits=16, scale=1), images)
 
 
 @pytest.mark.parametrize("case", cases(), ids=lambda case: case.name.removeprefix("test_"))

@@ -155,7 +155,7 @@ def test_a_mean_of_pixels_gains_the_bits_that_were_asked_for():
 def test_the_last_layer_never_saturates():
     weights = normal(3, 12)
     model = Net("N", 12).add("Gemm", weights, transB=1).load()
-    result = quantise(model, [np.ones((4, 1, 1, 12), np.uint8)])
+    result = quantise(model, [np.ones((4, 1, 1, 12), np.uint8)], scale=1)
     extremes = (255 * np.concatenate([weights > 0, weights < 0])).astype(np.uint8).reshape(6, 1, 1, 12)
     np.testing.assert_allclose(run(result, extremes), model.run(extremes), atol=3)
 

@@ -76,7 +76,7 @@ def test_constant_calibration_images(model, value):
         ([np.zeros((0, 5, 6, 3))], "no calibration images"),
         ([np.zeros((1, 6, 5, 3))], r"shape \(5, 6, 3\), not \(6, 5, 3\)"),
         ([np.full((1, 5, 6, 3), np.nan)], "NaN"),
-        ([np.full((1, 5, 6, 3), 256)], "0..255"),
+        ([np.full((1, 5, 6, 3), 200)], "--scale 1/255 for 0 to 1.*--scale 1 for raw values"),
         ([np.zeros((1, 5, 6, 3), bool)], "not bool"),
         ([np.zeros((1, 5, 6, 3)), np.zeros((1, 5, 6, 3), int)], "mix"),
     ],
@@ -120,8 +120,8 @@ def test_quantising_is_deterministic_and_its_record_is_enough(seed, tmp_path):
 
 
 def test_a_damaged_record_is_refused(model, images):
-    result = quantise(model, [images])
-    other = quantise(Net("N", 3, 5, 6).add("GlobalMaxPool").load(), [images])
+    result = quantise(model, [images], scale=1)
+    other = quantise(Net("N", 3, 5, 6).add("GlobalMaxPool").load(), [images], scale=1)
     for record in ({}, result.to_json() | {"input": 3}, other.to_json()):
         with pytest.raises(SquashError, match="damaged"):
             Quantised.from_json(record, result.network)
@@ -129,6 +129,6 @@ def test_a_damaged_record_is_refused(model, images):
 
 def test_the_softmax_is_applied_on_the_host_and_noted():
     model = Net("N", 4).add("Mul", 50.0).add("Softmax").load()
-    result, images = quantise(model, [np.zeros((1, 1, 1, 4), int)]), np.array([[[[255, 255, 0, 3]]]])
+    result, images = quantise(model, [np.zeros((1, 1, 1, 4), int)], scale=1), np.array([[[[255, 255, 0, 3]]]])
     assert run(result, images).tolist() == [[0.5, 0.5, 0, 0]]
     assert result.notes == ["The final Softmax is applied on the host."]

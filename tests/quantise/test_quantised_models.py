@@ -112,7 +112,7 @@ def test_four_bit_codes_as_other_tools_write_them(form):
             net.add("Clip", np.uint8(0), np.uint8(15))
         weights = net.node("DequantizeLinear", rng.integers(-8, 8, (12, 12)).astype(signed), 1 / 16)
         net.add("DequantizeLinear", 1.0, np.zeros((), unsigned)).add("MatMul", weights)
-    result = quantise(net.load(), None)
+    result = quantise(net.load(), None, scale=1)
     assert [(row["input_bits"], row["weight_bits"]) for row in result.layers] == [(4, 4), (4, 4)]
     assert [type(stage) for stage in result.network.ops] == [Requantise, Conv] * 2
     assert equals_onnxruntime(net.load(), result)
@@ -128,7 +128,7 @@ def test_a_partly_quantised_model_needs_calibration_for_the_rest():
     model = net.add("MatMul", net.node("DequantizeLinear", second, 0.03)).load()
     with pytest.raises(SquashError, match="needs calibration"):
         quantise(model, None)
-    result = quantise(model, [pixels(rng, model, 99)])
+    result = quantise(model, [pixels(rng, model, 99)], scale=1)
     assert (result.network.ops[2].weights.reshape(3, 5) == second.T).all()
     assert result.layers[-1]["error"] < 0.01
 
@@ -144,7 +144,7 @@ def test_a_std_for_each_channel_needs_finer_weights_and_says_so():
 def test_a_float_classifier_after_quantised_layers():
     rng = np.random.default_rng(0)
     net = Net("N", 9).rounded(4, np.uint8(0)).add("MatMul", rng.normal(size=(9, 4)))
-    result, images = quantise(net.load(), None), pixels(rng, net.load(), 20) & 0xFC
+    result, images = quantise(net.load(), None, scale=1), pixels(rng, net.load(), 20) & 0xFC
     np.testing.assert_allclose(run(result, images), net.load().run(images), atol=6)
     assert "are floats, so they are rounded to 8 bits" in result.notes[-1]
 

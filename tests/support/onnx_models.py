@@ -81,7 +81,7 @@ def run(quantised, images):
 def worst_error(model, bits=16, images=None, **options):
     """The integer network's largest difference from onnxruntime, over the largest output."""
     images = pixels(np.random.default_rng(0), model, 48) if images is None else images
-    quantised = quantise(model, [images], bits=bits, **options)
+    quantised = quantise(model, [images], bits=bits, **{"scale": 1} | options)
     truth, result = model.run(quantised.to_floats(images)), run(quantised, images)
     assert result.shape == truth.shape
     return np.abs(result - truth).max() / (np.abs(truth).max() or 1)
@@ -180,3 +180,13 @@ def stored_model(rng, mean=(125.0, 123.0, 114.0), in_frac=4, out_frac=3):
     codes, scales = rng.integers(-7, 8, (5, 24)).astype(np.int8), rng.integers(5, 16, 5) / 64
     bias = (rng.integers(-99, 99, 5) + 0.5) / 64 * step
     return net.add("Flatten").add("Gemm", net.node("DequantizeLinear", codes, scales, axis=0), bias, transB=1)
+
+
+def table_model(rng, columns, rows):
+    """A network that standardises a table in mixed units, and that table."""
+    units = 10.0 ** rng.uniform(-3, 4, columns)
+    means = units * rng.uniform(-5, 5, columns)
+    net = Net("N", columns).add("Sub", means).add("Div", units)
+    net.add("Gemm", rng.normal(0, columns**-0.5, (columns, 8)), rng.normal(0, 0.1, 8)).add("Relu")
+    net.add("MatMul", rng.normal(size=(8, 3)))
+    return net, (means + units * rng.normal(size=(rows, columns))).astype(np.float32)

@@ -9,7 +9,7 @@ from ..onnx_import import FloatModel
 from .activations import choose_units
 from .builder import Builder
 from .calibration import calibration_size, draw
-from .coding import choose_coding
+from .input_grid import choose_coding
 from .result import Quantised
 
 __all__ = ["DEFAULT_BITS", "Quantised", "calibration_size", "quantise"]

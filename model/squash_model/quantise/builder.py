@@ -11,7 +11,6 @@ import numpy as np
 
 from .. import units
 from ..errors import SquashError
-from ..fixed import PIXEL
 from ..graph import Graph, Map
 from ..onnx_import import FloatModel
 from ..onnx_import.ops import Affine, Clip, Function, Linear, Op, Padding, Pooling, Round
@@ -48,10 +47,19 @@ class Builder:
         self._truths = model.probe(coding.to_floats(sample.images), taps(model)) if sample else []
         if not all(np.isfinite(truth).all() for truth in self._truths):
             raise SquashError("the model gives NaN or infinite values on the calibration images")
-        self._draft = Draft(Map(*model.input_shape, PIXEL), coding.encode(sample.images) if sample else None)
-        self._coded = Coded(
-            self._draft, Meaning.of(coding.step, coding.origin), bits, model.is_quantised, self.report
-        )
+        codes = coding.encode(sample.images) if sample else None
+        self._draft = Draft(Map(*model.input_shape, coding.format), codes)
+        step, origin = np.array(coding.step), np.array(coding.origin)
+        if step.ndim > 1:  # The first dense layer absorbs a step for each cell.
+            while isinstance(dense := self._ops.pop(0), Affine):
+                step, origin = step * dense.scale, origin * dense.scale + dense.shift
+            assert isinstance(dense, Linear)
+            bias = (dense.weights * origin).sum((1, 2, 3))
+            dense = replace(dense, weights=dense.weights * step, steps=None)
+            self._ops[:0] = [dense, Affine(dense.name, np.ones_like(bias), bias)]
+            self._truths[0] = ((self._truths[0] - origin) / step).astype(np.float32)
+            step, origin = np.ones(step.shape[-1]), np.zeros(step.shape[-1])
+        self._coded = Coded(self._draft, Meaning.of(step, origin), bits, model.is_quantised, self.report)
         self._too_wide = False  # whether the codes have more bits than the next layer should take
 
     def build(self) -> Graph:
@@ -199,9 +207,8 @@ class Builder:
         scale, offset = coded.unify(name)
         if not draft.stages:  # the hardware needs something to stream through
             ones = np.ones(draft.map.channels, np.int64)
-            draft.append(Requantise(name, ones, 0 * ones, 0, PIXEL.min, PIXEL.max))
+            draft.append(Requantise(name, ones, 0 * ones, 0, draft.map.format.min, draft.map.format.max))
         self._end_layer()
-        self.report.finish()
         network = Graph.chain(draft.maps[0], tuple(draft.stages), scale, offset)
         network.check()
         return network

@@ -18,8 +18,9 @@ _HELD_VALUES = 1 << 25  # true activations, over all the layers and images
 @dataclass(frozen=True, eq=False)
 class Sample:
     images: np.ndarray  # [n, rows, columns, channels]
-    low: np.ndarray  # each channel's range over all the images, sampled or not
+    low: np.ndarray  # each cell's range over all the images, sampled or not
     high: np.ndarray
+    count: int  # of all the images
 
     @property
     def is_float(self) -> bool:
@@ -39,33 +40,35 @@ def calibration_size(model: FloatModel) -> int:
 
 def check_values(images: np.ndarray) -> None:
     if images.dtype.kind not in "iuf":
-        raise SquashError(f"images must hold integer pixels or floats, not {images.dtype}")
+        raise SquashError(f"images must hold integers or floats, not {images.dtype}")
     if images.dtype.kind == "f" and not np.isfinite(images).all():
         raise SquashError("an image holds NaN or an infinite value")
-    if images.dtype.kind != "f" and images.size and (images.min() < 0 or images.max() > 255):
-        raise SquashError("integer pixels must lie in 0..255")
 
 
 def draw(model: FloatModel, batches: Iterable[np.ndarray]) -> Sample:
     """Each image draws a seeded lot and the lowest lots stay, so neither order nor batch size favours any."""
     size, rng = calibration_size(model), np.random.default_rng(0)
     kept: np.ndarray | None = None
-    lots = np.full(size, np.inf)
-    low, high = np.full(model.input_shape[2], np.inf), np.full(model.input_shape[2], -np.inf)
+    lots, count = np.full(size, np.inf), 0
     for batch in map(np.asarray, [batches] if isinstance(batches, np.ndarray) else batches):
         if batch.shape[1:] != model.input_shape:
             raise SquashError(f"the model takes images of shape {model.input_shape}, not {batch.shape[1:]}")
         check_values(batch)
+        if not len(batch):
+            continue
+        is_float = batch.dtype.kind == "f"
         if kept is None:
-            kept = np.empty((size, *model.input_shape), np.float32 if batch.dtype.kind == "f" else np.uint8)
-        if (kept.dtype.kind == "f") != (batch.dtype.kind == "f"):
+            kept = np.empty((size, *model.input_shape), np.float32 if is_float else batch.dtype)
+            low = high = batch[0]
+        if (kept.dtype.kind == "f") != is_float:
             raise SquashError("the calibration images mix integer pixels and floats")
-        if len(batch):
-            low, high = np.minimum(low, batch.min(0).min((0, 1))), np.maximum(high, batch.max(0).max((0, 1)))
+        if not is_float:
+            kept = kept.astype(np.result_type(kept, batch), copy=False)
+        low, high, count = np.minimum(low, batch.min(0)), np.maximum(high, batch.max(0)), count + len(batch)
         drawn = rng.random(len(batch))
         winners = np.argsort(np.concatenate([lots, drawn]), kind="stable")[:size]
         arrivals, slots = winners[winners >= size] - size, np.setdiff1d(np.arange(size), winners)
         kept[slots], lots[slots] = batch[arrivals], drawn[arrivals]
-    if kept is None or np.isinf(lots).all():
+    if kept is None:
         raise SquashError("there are no calibration images")
-    return Sample(kept[np.argsort(lots)[: np.isfinite(lots).sum()]], low, high)
+    return Sample(kept[np.argsort(lots)[: min(count, size)]], low, high, count)

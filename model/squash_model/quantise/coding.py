@@ -1,115 +1,97 @@
-"""What the hardware's input bytes mean to the model."""
+"""What the hardware's input codes mean to the model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..errors import SquashError
 from ..fixed import PIXEL, Format
-from ..onnx_import import FloatModel
-from .calibration import Sample, check_values
-from .meaning import Meaning, grid_ahead
+from .calibration import check_values
 
-_CHANNEL_VALUES = 4096  # with fewer samples than this, a channel takes the range of all the channels
+USUAL_SCALINGS = (
+    "--scale 1/255 for 0 to 1; --scale 2/255 --mean 1 for -1 to 1; --scale 1/255 with the --mean and --std "
+    "of training for standardised pixels; --scale 1/32768 for 16-bit sound; or --scale 1 for raw values"
+)
 
 
 @dataclass(frozen=True)
 class InputCoding:
-    """A byte means byte * step + origin, for each channel."""
+    """A code means code * step + origin.
 
-    step: list[float]
-    origin: list[float]
+    Both have a value for each channel, or as [rows, columns, channels], one for each column of a long table.
+    """
+
+    step: list[Any]
+    origin: list[Any]
     pixels: dict[str, list[float]] | None  # the scale, mean and std of integers; None if it takes only floats
     bits: int = PIXEL.width
     signed: bool = False
+    rounding: str | None = None  # that of the model's own input quantiser, if the codes are its own
 
     @property
     def format(self) -> Format:
         return Format(self.bits, self.signed)
 
+    @cached_property
+    def takes_raw_integers(self) -> bool:
+        """Whether integers are the codes themselves. Otherwise the host scales and rounds them."""
+        return bool(self.pixels) and [each.tolist() for each in self._scaling()] == [self.step, self.origin]
+
     def encode(self, images: np.ndarray) -> np.ndarray:
-        if self._are_pixels(images):
-            return images.astype(np.uint8, copy=False)
-        return np.rint((images - np.array(self.origin)) / self.step).clip(0, PIXEL.max).astype(np.uint8)
+        """The codes. Floats beyond their range saturate."""
+        codes = self.format
+        holder = np.dtype(f"{'i' if codes.signed else 'u'}{1 if codes.width <= 8 else 2}")
+        if not (self._are_integers(images) and self.takes_raw_integers):
+            return self.nearest_codes(images).clip(codes.min, codes.max).astype(holder)
+        if images.size and (images.min() < codes.min or images.max() > codes.max):
+            raise SquashError(
+                f"the integers run from {images.min()} to {images.max()}, but the design's {codes.width}-bit "
+                f"input holds {codes.min}..{codes.max}: calibrate it on such values, or set --input-bits"
+            )
+        return images.astype(holder, copy=False)
+
+    def nearest_codes(self, images: np.ndarray) -> np.ndarray:
+        """The codes as floats, before they saturate."""
+        step, origin = np.array(self.step), np.array(self.origin)
+        if self._are_integers(images):
+            images = self.to_floats(images)
+        if not self.rounding:
+            return np.rint((images - origin) / step)
+        # As the model does it: in float32, and before the zero point is added, so that ties fall alike.
+        zero_point = np.rint(-origin / step)
+        shift = (-origin / step - zero_point).round(6)
+        with np.errstate(over="ignore"):
+            return np.rint(images.astype(np.float32) / step.astype(np.float32) + shift) + zero_point
 
     def to_floats(self, images: np.ndarray) -> np.ndarray:
-        if self._are_pixels(images):
-            images = images * np.array(self.step) + self.origin
+        if self._are_integers(images):
+            gain, shift = self._scaling()
+            images = images * gain + shift
         with np.errstate(over="ignore"):  # calibration reports infinite values
             return images.astype(np.float32, copy=False)
 
-    def _are_pixels(self, images: np.ndarray) -> bool:
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest float that any code stands for."""
+        ends = [code * np.array(self.step) + self.origin for code in (self.format.min, self.format.max)]
+        return float(np.min(ends)), float(np.max(ends))
+
+    def _scaling(self) -> tuple[np.ndarray, np.ndarray]:
+        assert self.pixels
+        return scaling_grid(self.pixels)
+
+    def _are_integers(self, images: np.ndarray) -> bool:
         check_values(images)
         if images.dtype.kind != "f" and not self.pixels:
             raise SquashError(
-                "this design was calibrated on floats, or its model fixes their range, so it refuses integer "
-                "pixels; give floats, or compile it with pixels and their --scale, --mean and --std"
+                "this design was compiled for floats, with no scaling, so it refuses integer pixels; give "
+                f"floats, or compile it again and say what an integer means: {USUAL_SCALINGS}"
             )
         return images.dtype.kind != "f"
 
 
-def choose_coding(
-    model: FloatModel,
-    sample: Sample | None,
-    scale: float | None,
-    mean: float | Sequence[float],
-    std: float | Sequence[float],
-    input_bits: int | None,
-) -> tuple[InputCoding, list[str]]:
-    """The coding, and notes on it."""
-    if input_bits not in (None, PIXEL.width):
-        raise SquashError(f"inputs have {PIXEL.width} bits, not {input_bits}")
-    channels, scale = model.input_shape[2], 1 if scale is None else scale
-    scales = _per_channel("scale", scale, channels)
-    means, stds = _per_channel("mean", mean, channels), _per_channel("std", std, channels)
-    if not (scales.all() and stds.all()):
-        raise SquashError("scale and std must not be zero")
-    is_scaled = bool((scales != 1).any() or means.any() or (stds != 1).any())
-    grid = _input_grid(model)
-    if sample and sample.is_float:
-        step, origin = grid or _observed_grid(sample, one_step=model.is_quantised)
-        notes = ["Floats are already scaled, so scale, mean and std are not used."] * is_scaled
-    elif grid and not sample and not is_scaled and np.abs(grid[0]).max() < 1 / 2:
-        (step, origin), notes = grid, []  # unscaled pixels would saturate the model's own input codes
-    else:
-        pixels = {"scale": scales.tolist(), "mean": means.tolist(), "std": stds.tolist()}
-        return InputCoding((scales / stds).tolist(), (-means / stds).tolist(), pixels), []
-    ends = np.array([origin, origin + PIXEL.max * step])
-    notes.append(
-        f"The design takes floats from {ends.min():.4g} to {ends.max():.4g}, which the host makes bytes."
-    )
-    return InputCoding(step.tolist(), origin.tolist(), None), notes
-
-
-def _per_channel(name: str, given: float | Sequence[float], channels: int) -> np.ndarray:
-    values = np.ravel(np.asarray(given, np.float64))
-    if len(values) not in (1, channels):
-        raise SquashError(f"{name} has {len(values)} values, but the model's input has {channels} channel(s)")
-    if not np.isfinite(values).all():
-        raise SquashError(f"{name} must be finite")
-    return np.resize(values, channels)
-
-
-def _input_grid(model: FloatModel) -> tuple[np.ndarray, np.ndarray] | None:
-    """The step and origin of the bytes to which the model itself quantises its input, if it does."""
-    ahead = grid_ahead(Meaning.of(np.ones(model.input_shape[2])), model.chain.ops)
-    if not ahead:
-        return None
-    meaning, codes = ahead
-    if codes.high - codes.low > PIXEL.max or not meaning.scale.all():
-        return None
-    return 1 / meaning.scale, (codes.low - meaning.offset) / meaning.scale
-
-
-def _observed_grid(sample: Sample, one_step: bool) -> tuple[np.ndarray, np.ndarray]:
-    low, high = sample.low, sample.high
-    if one_step or sample.images[..., 0].size < _CHANNEL_VALUES or (low == high).any():
-        low, high = np.full_like(low, low.min()), np.full_like(high, high.max())
-    if (low == high).any():
-        low, high = np.minimum(low, 0), np.maximum(high, low == 0)
-    span = (high - low).max()
-    if PIXEL.max / 2 < span <= PIXEL.max and (sample.images == np.rint(sample.images)).all():
-        # Pixels in a float array stay exact.
-        return np.ones_like(low), np.where((low >= 0) & (high <= PIXEL.max), 0, low)
-    return (high - low) / PIXEL.max, low
+def scaling_grid(pixels: dict[str, list[float]]) -> tuple[np.ndarray, np.ndarray]:
+    """The step and origin of integers that mean (x * scale - mean) / std."""
+    scale, mean, std = (np.array(pixels[name]) for name in ("scale", "mean", "std"))
+    return scale / std, -mean / std

@@ -10,7 +10,6 @@ from ..ops.conv import Conv
 from .meaning import Meaning
 
 _COMPARED_VALUES = 1 << 21
-_POOR = 0.25  # relative error at the output
 
 
 class Report:
@@ -56,13 +55,6 @@ class Report:
             error = meaning.value(codes[:count]) - truth[:count]
             self.rows[-1]["error"] = _short(relative(error, truth[:count]))
             self.rows[-1]["max_error"] = _short(np.abs(error).max())
-
-    def finish(self) -> None:
-        if self.rows and (self.rows[-1]["error"] or 0) > _POOR:
-            self.notes.append(
-                f"The output differs from the float model's by {self.rows[-1]['error']:.0%} (RMS) on the "
-                "calibration images. The layers' errors show where; more bits would help."
-            )
 
 
 def relative(error: np.ndarray, truth: np.ndarray) -> float:

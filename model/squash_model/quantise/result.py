@@ -22,7 +22,7 @@ class Quantised:
     notes: list[str]
 
     def encode(self, images: np.ndarray) -> np.ndarray:
-        """The network's input codes, uint8, for pixels or floats [n, rows, columns, channels]."""
+        """The network's input codes, for integers or floats [n, rows, columns, channels]."""
         return self.coding.encode(self._checked(images))
 
     def to_floats(self, images: np.ndarray) -> np.ndarray:
@@ -58,7 +58,12 @@ class Quantised:
                 Layout.from_json(data["output"]),
                 data["softmax"],
             )
-            if (len(coding.step), output.map_shape) != (network.input.channels, network.maps[-1].shape):
+            source = network.input
+            suits_input = np.shape(coding.step) in (source.shape, (source.channels,))
+            if not suits_input or (coding.format, output.map_shape) != (
+                source.format,
+                network.maps[-1].shape,
+            ):
                 raise ValueError("it is for another network")
             softmax = Softmax(tuple(softmax["axes"]), softmax["log"]) if softmax else None
             return cls(network, coding, output, softmax, data["layers"], data["notes"])

@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 import timeit
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,7 @@ class PublicModel:
 
     name: str
     data: str
-    scaling: dict[str, Any] = field(default_factory=dict)
+    scaling: dict[str, Any]
     fit: str = "resize"
 
     def load(self, shared: Path) -> tuple[FloatModel, np.ndarray]:
@@ -51,10 +51,10 @@ class PublicModel:
 
 
 PUBLIC_MODELS = (
-    PublicModel("mnist8", "mnist"),
+    PublicModel("mnist8", "mnist", {"scale": 1}),
     PublicModel("lenet5_3conv_relu", "mnist", {"scale": 1 / 255}, fit="pad"),
     PublicModel("lenet_pool_then_relu", "mnist", {"scale": 1 / 255, "mean": 0.1307, "std": 0.3081}),
-    PublicModel("arm_cifar10_m7", "cifar10", {"mean": [125, 123, 114]}),
+    PublicModel("arm_cifar10_m7", "cifar10", {"scale": 1, "mean": [125, 123, 114]}),
 )
 
 

@@ -26,13 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--bits", type=int, metavar="N", help="of weights and activations, 2 to 16 (default: 8)"
     )
     parser.add_argument(
+        "--input-bits", type=int, metavar="N", help="2 to 16 (default: 8, or 16 for wider integers)"
+    )
+    parser.add_argument(
         "--clocks-per-frame", type=int, metavar="N", help="the smallest design at least this fast"
     )
     parser.add_argument(
         "--device", metavar="NAME", help="the fastest design that fits this FPGA, such as up5k"
     )
-    scaling = parser.add_argument_group("to the network, a pixel means (pixel x scale - mean) / std")
-    scaling.add_argument("--scale", type=number, default=1, metavar="S", help="such as 1/255 (default: 1)")
+    scaling = parser.add_argument_group("to the network, an integer input means (input x scale - mean) / std")
+    scaling.add_argument("--scale", type=number, metavar="S", help="such as 1/255, or 1 for raw values")
     scaling.add_argument("--mean", type=numbers, default=0, metavar="M,..", help="one, or one a channel")
     scaling.add_argument("--std", type=numbers, default=1, metavar="S,..", help="one, or one a channel")
     parser.add_argument(

@@ -23,7 +23,8 @@ def run(args: argparse.Namespace) -> int:
     from squash_model.files import replacing
 
     from ..design import Design
-    from ..running import open_for, outputs
+    from ..inputs import open_for
+    from ..running import outputs
 
     design = Design.open(args.design)
     inputs = [

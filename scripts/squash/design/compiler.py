@@ -2,37 +2,37 @@
 
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from squash_model import rtl, targets
 from squash_model.errors import SquashError
-from squash_model.images import open_images
+from squash_model.images import ImageSource, open_images
 from squash_model.network import store
 from squash_model.onnx_import import FloatModel, load_model
 from squash_model.plan import Fabric, Plan, fit_device, plan, top_files
 from squash_model.plan.simple_stages import StageBlock
 from squash_model.plan.top import DEFAULT_TOP, check_name, instance_name
-from squash_model.quantise import Quantised, calibration_size, quantise
+from squash_model.quantise import Quantised
 from squash_model.targets import LEAVES
 
 from . import documents, folder
+from .calibration import CHOICES, calibrated
 from .stored import MODEL_FILE, NETWORK_FILE, Design
 
 
 def compile_model(
     model: Path | str,
     out: Path | str,
-    calibrate: Path | str | np.ndarray | None = None,
+    calibrate: ImageSource | None = None,
     *,
     bits: int | None = None,
+    input_bits: int | None = None,
     clocks_per_frame: int | None = None,
     device: str | None = None,
-    scale: float = 1,
+    scale: float | None = None,
     mean: float | Sequence[float] = 0,
     std: float | Sequence[float] = 1,
     activation: str | None = None,
@@ -48,10 +48,13 @@ def compile_model(
     folder.check_target(out)
 
     float_model = load_model(model)
-    batches, notes = _calibration(float_model, calibrate, fit)
-    quantised = quantise(
-        float_model, batches, bits=bits, scale=scale, mean=mean, std=std, activation=activation
-    )
+    images = None
+    if calibrate is not None:
+        shape, layout = float_model.input_shape, float_model.input_layout
+        images = open_images(calibrate, shape, fit, layout=layout, split="train")
+    settings: dict[str, Any] = {"bits": bits, "input_bits": input_bits, "activation": activation}
+    settings |= {"scale": scale, "mean": mean, "std": std}
+    quantised, calibration, notes = calibrated(float_model, images, settings)
     network = quantised.network
     planned = (
         fit_device(network, part, clocks_per_frame, leaves)
@@ -66,6 +69,8 @@ def compile_model(
         "leaves": leaves,
         "device": part.name if part else None,
         "classes": float_model.classes,
+        "settings": {name: settings[name] for name in CHOICES},
+        "calibration": calibration,
         "notes": notes + quantised.notes,
         **_describe(planned, quantised, float_model, part.family if part else targets.DEFAULT_FAMILY),
     }
@@ -79,26 +84,12 @@ def compile_model(
     files = {name: text.encode() for name, text in texts.items()}
     files |= {NETWORK_FILE: stored.getvalue(), MODEL_FILE: float_model.to_bytes()}
     manifest["files"] = {name: folder.fingerprint(content) for name, content in files.items()}
-    files[folder.MANIFEST] = (json.dumps(manifest, indent=1) + "\n").encode()
+    files[folder.MANIFEST] = (json.dumps(manifest, indent=1, default=int) + "\n").encode()
 
     kept = folder.install(out, files)
     design = Design.open(out)
     design.manifest["notes"] += kept
     return design
-
-
-def _calibration(
-    model: FloatModel, source: Path | str | np.ndarray | None, fit: str
-) -> tuple[Iterable[np.ndarray] | None, list[str]]:
-    if source is None:
-        return None, []
-    images = open_images(source, model.input_shape, fit, layout=model.input_layout, split="train")
-    if images.take([0]).dtype.kind != "f":  # All floats are read, because the input's range comes from them.
-        drawn = np.random.default_rng(0).permutation(len(images))[: calibration_size(model)]
-        images = images.subset(np.sort(drawn))
-    return images.batches(min(calibration_size(model), 256)), [f"Calibration: {images.note}."] * bool(
-        images.note
-    )
 
 
 def _describe(
@@ -108,7 +99,12 @@ def _describe(
     sizes = ("rows", "columns", "channels")
     return {
         "clocks_per_frame": planned.clocks_per_frame,
-        "input": {**dict(zip(sizes, network.input.shape, strict=True)), "layout": asdict(model.input_layout)},
+        "input": {
+            **dict(zip(sizes, network.input.shape, strict=True)),
+            "lane_bits": network.input.format.width,
+            "signed": network.input.format.signed,
+            "layout": asdict(model.input_layout),
+        },
         "output": {
             **dict(zip(sizes, last.result.shape, strict=True)),
             "lanes": last.lanes,

@@ -3,13 +3,17 @@
 import re
 from typing import Any
 
+import numpy as np
 from tabulate import tabulate
+
+_LISTED_STEPS = 8
 
 
 def file_lists(top: str, names: list[str]) -> dict[str, str]:
     """files.f and a FuseSoC core, for the Verilog files `names`."""
     entries = "".join(
-        f"      - {name}{': {is_include_file: true}' * name.endswith('.vh')}\n" for name in names
+        f"      - {name}: {{is_include_file: true}}\n" if name.endswith(".vh") else f"      - {name}\n"
+        for name in names
     )
     core = f"""\
 CAPI=2:
@@ -44,6 +48,13 @@ def _table(rows: list[dict[str, Any]]) -> str:
     return tabulate(cells, "keys", "github", missingval="-", intfmt=",", floatfmt=".3g")
 
 
+def _input_meaning(coding: dict[str, Any]) -> str:
+    if np.size(coding["step"]) > _LISTED_STEPS or np.ndim(coding["step"]) > 1:
+        return "A code means code x step + origin: manifest.json has each column's, in `quantisation.input`."
+    steps, origins = (", ".join(f"{value:z.6g}" for value in coding[name]) for name in ("step", "origin"))
+    return f"To the network a code means code x ({steps}) + ({origins})."
+
+
 def report(manifest: dict[str, Any]) -> str:
     source, result, coding = manifest["input"], manifest["output"], manifest["quantisation"]["input"]
     estimates = [
@@ -52,15 +63,14 @@ def report(manifest: dict[str, Any]) -> str:
         for use, cost in uses.items()
         if not manifest["device"] or family == manifest["blocks_family"]
     ]
-    steps, origins = (", ".join(f"{value:z.6g}" for value in coding[name]) for name in ("step", "origin"))
     device = f", planned for {manifest['device']}" if manifest["device"] else ""
     notes = "".join(f"- {_text(note)}\n" for note in manifest["notes"])
     return f"""\
 # `{manifest["top"]}`
 
 - A frame takes {manifest["clocks_per_frame"]:,} clocks{device}.
-- In: {source["rows"]} x {source["columns"]} pixels, one a beat, {source["channels"]} byte(s) each. \
-To the network a byte means byte x ({steps}) + ({origins}).
+- In: {source["rows"]} x {source["columns"]} pixels, one a beat, each {source["channels"]} \
+{"signed" if source["signed"] else "unsigned"} {source["lane_bits"]}-bit code(s). {_input_meaning(coding)}
 - Out: {result["rows"]} x {result["columns"]} x {result["channels"]} codes, {result["lanes"]} a beat, \
 {result["lane_bits"]} bits each. A code means code x {result["scale"]:.6g} + {result["offset"]:z.6g}.
 {notes}

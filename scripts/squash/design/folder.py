@@ -20,7 +20,7 @@ from squash_model.errors import SquashError
 
 MANIFEST = "manifest.json"
 FORMAT = "squash-design"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DRAFT, _READY = ".squash-draft", ".squash-ready"
 
 

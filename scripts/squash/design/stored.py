@@ -1,5 +1,6 @@
 """A design as it lies in its folder."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +19,7 @@ from squash_tb.primitives import with_primitives
 
 from .folder import MANIFEST, read_manifest
 
-NETWORK_FILE, MODEL_FILE = "network.zip", "model.onnx"
+NETWORK_FILE, MODEL_FILE, SOURCE_LIST = "network.zip", "model.onnx", "files.f"
 _FIELDS = {
     "top",
     "leaves",
@@ -48,12 +49,12 @@ class Design:
         return cls(folder, manifest)
 
     def _file(self, name: str) -> Path:
-        """One of the design's files. Verilog modules may be edited, but data may not be cut."""
+        """One of the design's files. Modules and their list may be edited, but data may not be cut."""
         file = self.folder / name
         if not file.is_file():
             raise SquashError(f"{file} is missing: compile the design again")
         size, written = file.stat().st_size, self.manifest["files"][name]["bytes"]
-        if size < written and file.suffix != ".v":
+        if size < written and file.suffix not in (".v", ".f"):
             raise SquashError(f"{file} is short, {size} bytes of {written}: compile the design again")
         return file
 
@@ -69,10 +70,45 @@ class Design:
     def input_layout(self) -> Layout:
         return Layout.from_json(self.manifest["input"]["layout"])
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keyword arguments with which it was quantised. Format version 1 shows only its widths."""
+        widths = [layer["weight_bits"] for layer in self.quantised.layers]
+        chosen = self.manifest.get("settings") or {"bits": max([2, *widths])}
+        return chosen | (self.quantised.coding.pixels or {})
+
+    @property
+    def usual_outputs(self) -> dict[str, float]:
+        """The size of the float outputs in calibration, if it had any."""
+        return (self.manifest.get("calibration") or {}).get("outputs", {})
+
     @cached_property
     def dut(self) -> Dut:
-        sources = [self._file(name) for name in self.manifest["files"] if name.endswith((".v", ".vh"))]
-        return Dut(self.manifest["top"], sources=sources)
+        """What a user's tools would build: the sources in files.f, with the folder as the include path."""
+        written = self.manifest["files"]
+        includes = {self._file(name) for name in written if name.endswith(".vh")} | {
+            *self.folder.glob("*.vh")
+        }
+        dut = Dut(self.manifest["top"], sources=[*self._listed_sources(), *sorted(includes)])
+        modules = set(re.findall(r"^\s*module\s+(\w+)", "\n".join(dut.files.values()), re.MULTILINE))
+        for name in written:
+            if name.endswith(".v") and name not in dut.files and name.removesuffix(".v") not in modules:
+                raise SquashError(f"{self.folder / SOURCE_LIST} lacks {name}, which the design needs")
+        return dut
+
+    def _listed_sources(self) -> list[Path]:
+        listing = self._file(SOURCE_LIST)
+        lines = listing.read_text("utf-8-sig", "replace").splitlines()
+        names = [name for line in lines if (name := re.split(r"//|#", line)[0].strip())]
+        sources = [self.folder / name for name in names]
+        for name, source in zip(names, sources, strict=True):
+            if source.suffix not in (".v", ".sv"):
+                raise SquashError(f"{listing} must list a Verilog file on each line, not {name!r}")
+            if not source.is_file():
+                raise SquashError(f"{source} is missing, and {listing} lists it")
+        if len({source.name for source in sources}) < len(sources):
+            raise SquashError(f"{listing} lists two files of one name")
+        return sources
 
     @cached_property
     def datapath(self) -> Datapath:
