@@ -14,7 +14,7 @@ from squash_model.onnx_import import load_model
 from squash_model.ops.activation import Activation
 from squash_model.ops.conv import Conv
 from squash_model.plan import cnn3
-from squash_model.plan.convolutions import ConstantConv
+from squash_model.plan.operators.conv import ConstantConv
 from squash_model.quantise import quantise
 from squash_tb.checker import check_equal
 from squash_tb.frames import Datapath

@@ -13,7 +13,7 @@ from squash_model.onnx_import import load_model
 from squash_model.ops.conv import Conv
 from squash_model.ops.pool import Pool
 from squash_model.plan import Fabric, cnn3, fit_device, plan
-from squash_model.plan.convolutions import FoldedConv
+from squash_model.plan.operators.conv import FoldedConv
 from squash_model.quantise import quantise
 from squash_tb.frames import Datapath
 

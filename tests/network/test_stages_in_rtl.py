@@ -11,8 +11,10 @@ from squash_model.ops.conv import Conv
 from squash_model.ops.pad import Pad
 from squash_model.ops.pool import Pool
 from squash_model.ops.requantise import Requantise
-from squash_model.plan.convolutions import ConstantConv, FoldedConv
-from squash_model.plan.simple_stages import PadBlock, PoolBlock, RequantiseBlock
+from squash_model.plan.operators.conv import ConstantConv, FoldedConv
+from squash_model.plan.operators.pad import PadBlock
+from squash_model.plan.operators.pool import PoolBlock
+from squash_model.plan.operators.requantise import RequantiseBlock
 from squash_tb.checker import check_equal
 from squash_tb.frames import Datapath
 from squash_tb.harness import STALL_PATTERNS, Bus, prepare

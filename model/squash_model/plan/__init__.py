@@ -1,7 +1,10 @@
-"""From a network to a chain of hand-written modules, at a chosen rate or for a chosen device."""
+"""From a network to hand-written modules joined by streams, at a chosen rate or for a chosen device."""
 
+from .block import ENGINES
 from .cost import Cost, Fabric
-from .planner import ENGINES, Plan, fit_device, plan
+from .limits import check_maps, check_size
+from .planner import fit_device, plan
+from .streams import Plan
 from .top import top_files
 
-__all__ = ["ENGINES", "Cost", "Fabric", "Plan", "fit_device", "plan", "top_files"]
+__all__ = ["ENGINES", "Cost", "Fabric", "Plan", "check_maps", "check_size", "fit_device", "plan", "top_files"]

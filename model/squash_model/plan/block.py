@@ -1,13 +1,28 @@
 """One instance of a hand-written stream module in a plan."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import lru_cache
+from typing import ClassVar, Generic, Self, TypeVar
 
-from ..graph import Map
+from ..graph import Map, Op
 from ..rtl import Parameters
+from ..targets import Device
 from .cost import Cost, Fabric
-from .pace import Steps
+from .pace import Pace, Steps
+
+ENGINES = ("parallel", "serial", "folded")
+Kind = TypeVar("Kind", bound=Op)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user allows, and the device if one is named."""
+
+    engines: Sequence[str] = ENGINES
+    leaves: str = "portable"
+    device: Device | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +33,8 @@ class Block(ABC):
     lanes: int
 
     module: ClassVar[str]
+    # Its other ports, each with the top's net that it joins, or None for an output that nothing reads.
+    side_ports: ClassVar[tuple[tuple[str, str | None], ...]] = ()
 
     @property
     def result(self) -> Map:
@@ -48,6 +65,10 @@ class Block(ABC):
     def steps(self) -> Steps:
         return Steps.one_for_one(self.source.pixels, self.beats)
 
+    def settled(self, pace: Pace) -> tuple[Self, Pace]:
+        """The block with its own buffers sized, and its result's pace, given the pace of its steps."""
+        return self, pace
+
     @property
     def role(self) -> str:
         """What it does, in a word or two."""
@@ -58,6 +79,40 @@ class Block(ABC):
 
     @abstractmethod
     def cost(self, fabric: Fabric) -> Cost: ...
+
+
+@dataclass(frozen=True, eq=False)
+class StageBlock(Block, Generic[Kind]):
+    """An operator's block. `dsps` of its `multipliers` are written for DSP blocks; None means all of them."""
+
+    stage: Kind
+    dsps: int | None
+
+    mixes_channels: ClassVar[bool] = False  # so that its lanes out are a choice of their own
+    splits_dsps: ClassVar[bool] = False  # whether some multipliers may be in DSP blocks and some in LUTs
+
+    @property
+    def result(self) -> Map:
+        return _output(self.stage, self.source)
+
+    @property
+    def multipliers(self) -> int:
+        return 0
+
+    @property
+    def products(self) -> int:
+        """Of a weight and a code, in a frame."""
+        return 0
+
+    def input_parameters(self) -> dict[str, int]:
+        codes = self.source.format
+        return {"CHANNELS": self.source.channels, "IN_W": codes.width, "IN_SIGNED": int(codes.signed)}
+
+
+@lru_cache(maxsize=1024)
+def _output(stage: Op, *sources: Map) -> Map:
+    """A Conv reads all its weights to find this, and the planner asks once for each way to build it."""
+    return stage.output(*sources)
 
 
 def divisors(number: int) -> list[int]:

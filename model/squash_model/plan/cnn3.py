@@ -16,7 +16,7 @@ from ..ops.activation import Activation
 from ..ops.conv import Conv
 from ..ops.pool import Pool
 from ..ops.requantise import Requantise
-from .simple_stages import RequantiseBlock
+from .operators.requantise import RequantiseBlock
 
 CONV_WINDOW = Window((5, 5), pads=(2, 2, 2, 2))
 POOL_WINDOW = Window((2, 2), stride=(2, 2))

@@ -17,6 +17,7 @@ def _slice_cost(width: int) -> Cost:
 @dataclass(frozen=True, eq=False)
 class FrameIn(Block):
     module = "sq_frame_in"
+    side_ports = (("s_axis_tlast", "s_axis_tlast"), ("frame_error", "frame_error"))
 
     def parameters(self) -> Parameters:
         return {"WIDTH": self.in_width, "BEATS": self.clocks}
@@ -30,6 +31,7 @@ class FrameOut(Block):
     """Its lanes are whole bytes of two's complement."""
 
     module = "sq_frame_out"
+    side_ports = (("m_axis_tlast", "m_axis_tlast"),)
 
     @property
     def result(self) -> Map:

@@ -4,6 +4,7 @@ Times are for one frame, and repeat every `period` clocks. If every buffer can h
 into it, that schedule is possible. The hardware acts as early as it can, so it keeps the period too.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
@@ -12,6 +13,11 @@ import numpy as np
 from ..graph import Map, Window
 
 _SLACK = 1e-6  # against rounding, in clocks
+_PART = 1 << 18  # pixels that are looked up at once
+
+
+def _parts(pixels: int) -> Iterator[np.ndarray]:
+    return (np.arange(start, min(start + _PART, pixels)) for start in range(0, pixels, _PART))
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,22 @@ class Steps:
 
     @classmethod
     def one_for_one(cls, pixels: int, clocks: int) -> "Steps":
-        return cls(np.full(pixels, clocks), np.arange(pixels), np.arange(pixels))
+        each = np.arange(pixels, dtype=np.int32)
+        return cls(np.broadcast_to(clocks, pixels), each, each)
+
+    def starts(self, times: np.ndarray, period: float) -> np.ndarray:
+        """When each step begins, if the pixels are complete at `times` and a frame comes every `period`."""
+        ready = np.full(len(self.clocks), -np.inf)
+        ready[self.takes] = times
+        ready[0] = max(ready[0], times[0])
+        before = np.cumsum(self.clocks)
+        before -= self.clocks
+        # Each step is as late as the latest so far. The arrays are long, so they are changed in place.
+        ready -= before
+        np.maximum.accumulate(ready, out=ready)
+        ready.clip(min=ready[-1] + self.clocks.sum() - period, out=ready)
+        ready += before
+        return ready
 
 
 @dataclass(frozen=True)
@@ -37,26 +58,21 @@ class Pace:
     def even(cls, period: int, pixels: int) -> "Pace":
         return cls(period, np.arange(1, pixels + 1) * (period / pixels), period / pixels)
 
-    def _repeated(self, times: np.ndarray, frames: int) -> np.ndarray:
-        return (times + self.period * np.arange(frames)[:, None]).ravel()
+    def arrived(self, moments: np.ndarray) -> np.ndarray:
+        """How many pixels are complete before each of `moments`, counted from this frame's first."""
+        frames = (moments - _SLACK - self.times[0]) // self.period
+        within = np.searchsorted(self.times, moments - _SLACK - frames * self.period)
+        return within + frames.astype(int) * len(self.times)
 
     def through(self, steps: Steps) -> tuple["Pace", int]:
         """The pace after a module, and how many pixels a FIFO before it must hold."""
-        ready = np.full(len(steps.clocks), -np.inf)
-        ready[steps.takes] = self.times
-        ready[0] = self.times[0]
-        clocks = np.tile(steps.clocks, 2)
-        before = np.cumsum(clocks) - clocks
-        starts = (before + np.maximum.accumulate(self._repeated(ready, 2) - before))[
-            len(ready) :
-        ] - self.period
-
-        arrivals = self._repeated(self.times, 3)
-        arrived = np.searchsorted(arrivals, starts[steps.takes] - _SLACK)
-        waiting = int((arrived - np.arange(len(self.times))).max())
+        starts = steps.starts(self.times, self.period)
+        parts = _parts(len(self.times))
+        waiting = max(int((self.arrived(starts[steps.takes[pixels]]) - pixels).max()) for pixels in parts)
         slowest = float(steps.clocks.max())
-        held = waiting + 1 if waiting or slowest > self.duration + _SLACK else 0
-        return self._after(starts + steps.clocks, steps, max(slowest, 1 if held else self.duration)), held
+        held = max(waiting, 0) + 1 if waiting > 0 or slowest > self.duration + _SLACK else 0
+        starts += steps.clocks
+        return self._after(starts, steps, max(slowest, 1 if held else self.duration)), held
 
     def driving(self, steps: Steps) -> "Pace":
         """The pace after a module whose input waits for it, so that it can spread its steps evenly."""
@@ -64,8 +80,9 @@ class Pace:
         return self._after(np.cumsum(steps.clocks) * stretch, steps, float(steps.clocks.min() * stretch))
 
     def _after(self, ends: np.ndarray, steps: Steps, duration: float) -> "Pace":
-        frames, within = np.divmod(steps.gives, len(ends))
-        return Pace(self.period, ends[within] + frames * self.period, duration)
+        times = ends.take(steps.gives, mode="wrap")
+        times[steps.gives >= len(ends)] += self.period
+        return Pace(self.period, times, duration)
 
     def ram_rows(self, source: Map, window: Window) -> int:
         """The rows that a folded engine must keep, if it spreads its own rows evenly over the period."""

@@ -1,44 +1,23 @@
-"""Picks each stage's engine, lanes and buffers."""
+"""Picks each operator's block, for a rate or for a device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
 from .. import targets
 from ..errors import SquashError
-from ..graph import Graph, Map, Op
-from ..ops.activation import Activation
-from ..ops.conv import Conv
-from ..ops.pad import Pad
-from ..ops.pool import Pool
-from ..ops.requantise import Requantise
-from .block import Block, divisors
-from .convolutions import ConstantConv, FoldedConv
+from ..graph import Graph
+from ..targets import Device, Family
+from .block import ENGINES, Block, Choices, StageBlock
 from .cost import Cost, Fabric
-from .glue import FrameIn, FrameOut, regear
-from .pace import Pace
-from .simple_stages import ActivationBlock, PadBlock, PoolBlock, RequantiseBlock, StageBlock
+from .glue import regear
+from .limits import check_size
+from .operators import options
+from .streams import Plan, connect, fewest_lanes, total_cost
 
-ENGINES = ("parallel", "serial", "folded")
 MODEST_MULTIPLIERS = 48  # With no rate asked for, about this many are kept busy.
-MAX_SIDE = 8192
-MAX_PIXELS = 1 << 23  # in one map: a 4K frame
-MAX_WEIGHT_BITS = 1 << 25  # in one layer: twice the block RAM of the largest listed device
-_SHALLOW_WORDS = range(17, 512)  # tables that take several LUTs a column, but may not fill a block RAM
-_SIMPLE = {Pad: PadBlock, Pool: PoolBlock, Requantise: RequantiseBlock, Activation: ActivationBlock}
-
-
-@dataclass(frozen=True)
-class Plan:
-    blocks: tuple[Block, ...]
-
-    @property
-    def clocks_per_frame(self) -> int:
-        return max(block.clocks for block in self.blocks)
-
-    def cost(self, fabric: Fabric) -> Cost:
-        return sum((block.cost(fabric) for block in self.blocks), Cost())
+Options = list[list[StageBlock]]  # for each node
 
 
 @dataclass(frozen=True)
@@ -50,87 +29,58 @@ class _Prices:
     on_dsps: bool  # whether to count on DSP blocks for the multipliers
 
     def of(self, blocks: Sequence[Block]) -> float:
-        cost = sum((block.cost(self.fabric) for block in blocks), Cost())
+        cost = total_cost(blocks, self.fabric)
         logic = _cells(cost, self.fabric.family) + 0.15 * cost.flip_flops
         return logic + self.block_ram * cost.block_rams + 40 * cost.dsps
 
 
 def plan(
-    network: Graph,
-    clocks: int | None = None,
-    *,
-    engines: Sequence[str] = ENGINES,
-    leaves: str = "portable",
+    network: Graph, clocks: int | None = None, *, engines: Sequence[str] = ENGINES, leaves: str = "portable"
 ) -> Plan:
     """The smallest design that takes at most `clocks` a frame, or a modest one, from these engines."""
-    fastest = fewest_clocks(network, engines)
+    ways = _options(network, Choices(engines, leaves))
     if clocks is None:
-        shapes = zip(network.ops, network.maps[1:], strict=True)
-        products = sum(
-            stage.weights.size * result.pixels for stage, result in shapes if isinstance(stage, Conv)
-        )
+        products = sum(blocks[0].products for blocks in ways)
         clocks = max(products // MODEST_MULTIPLIERS, fewest_clocks(network, engines[-1:]))
-    _check_rate(clocks, fastest)
+    _check_rate(clocks, _fastest(network, ways))
     prices = _Prices(Fabric(targets.DEFAULT_FAMILY, dsp=False), block_ram=300, on_dsps=False)
-    return _connect(network, _choose(network, clocks, prices, engines, leaves, dsps=None))
+    return connect(network, _choose(network, ways, clocks, prices))
 
 
-def fit_device(
-    network: Graph, device: targets.Device, clocks: int | None = None, leaves: str = "portable"
-) -> Plan:
+def fit_device(network: Graph, device: Device, clocks: int | None = None, leaves: str = "portable") -> Plan:
     """The fastest design that fits `device`, or the smallest one that takes at most `clocks` a frame."""
-    fastest = fewest_clocks(network, ENGINES)
-    if clocks is not None:
-        _check_rate(clocks, fastest)
-    rates = _rates(network, clocks or fastest)
-    attempt = cache(lambda rate: _best_for(network, device, rate, leaves))
-
-    def fits(rate: int) -> bool:
-        return _fullness(attempt(rate), device) <= 1
-
-    if clocks and fits(clocks):
-        return attempt(clocks)
-    found = next((rate for rate in rates if fits(rate)), None)
-    if found and not clocks:
+    ways = _options(network, Choices(leaves=leaves, device=device))
+    fastest = _fastest(network, ways)
+    _check_rate(fastest if clocks is None else clocks, fastest)
+    rates = _rates(ways, clocks or fastest)
+    attempt = cache(lambda rate: _best_for(network, ways, device, rate))
+    found = next((rate for rate in rates if _fullness(attempt(rate), device) <= 1), None)
+    if found and clocks in (None, found):
         return attempt(found)
 
     nearest = attempt(clocks) if clocks else min(map(attempt, rates), key=lambda p: _fullness(p, device))
-    cost = nearest.cost(Fabric(device.family))
-    need, room = cost.rounded(), f" and the room of {cost.wiring:,.0f} more for wiring" * (cost.wiring >= 1)
     larger = [part for part in targets.DEVICES.values() if part.luts > device.luts]
     larger.sort(key=lambda part: (part.family != device.family, part.luts))
     rate = clocks or rates[-1]
-    roomy = next((p for p in larger if _fullness(_best_for(network, p, rate, leaves), p) <= 1), None)
+    roomy = next((p for p in larger if _fullness(_best_for(network, ways, p, rate), p) <= 1), None)
     advice = [f"--clocks-per-frame {attempt(found).clocks_per_frame} would fit"] if found else []
-    advice += [f"--device {roomy.name} would fit"] if roomy else []
-    raise SquashError(
-        f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
-        f"about {need['luts']:,} LUTs{room}, {need['flip_flops']:,} flip-flops and {need['block_rams']:g} "
-        f"block RAMs, where {device.family.usable:.0%} of {device.luts:,} cells and "
-        f"{device.block_rams} RAMs can be used; {'; '.join([*advice, 'fewer --bits need less'])}"
-    )
+    if roomy:
+        advice.append(f"--device {roomy.name} would fit")
+    raise _does_not_fit(nearest, device, [*advice, "fewer --bits need less"])
 
 
 def fewest_clocks(network: Graph, engines: Sequence[str] = ENGINES) -> int:
     """The clocks a frame of the fastest design."""
-    _check_size(network)
-    stages = zip(network.ops, network.maps, strict=False)
-    fastest = (
-        min(b.clocks for b in _options(stage, source, engines, "portable", None)) for stage, source in stages
-    )
-    return max(network.input.pixels, *fastest)
+    return _fastest(network, _options(network, Choices(engines)))
 
 
-def _check_size(network: Graph) -> None:
-    convs = [stage for stage in network.ops if isinstance(stage, Conv)]
-    weight_bits = [conv.weights.size * FoldedConv.weight_bits(conv) for conv in convs]
-    for what, sizes, limit in (
-        ("rows or columns in a map", [max(each.rows, each.columns) for each in network.maps], MAX_SIDE),
-        ("pixels in a map", [each.pixels for each in network.maps], MAX_PIXELS),
-        ("bits of weights in a layer", weight_bits, MAX_WEIGHT_BITS),
-    ):
-        if max(sizes, default=0) > limit:
-            raise SquashError(f"the network is too large: {max(sizes):,} {what}, and the limit is {limit:,}")
+def _options(network: Graph, choices: Choices) -> Options:
+    check_size(network)
+    return [options(network, node, choices) for node in network.nodes]
+
+
+def _fastest(network: Graph, ways: Options) -> int:
+    return max([network.input.pixels, *(min(block.clocks for block in blocks) for blocks in ways)])
 
 
 def _check_rate(clocks: int, fastest: int) -> None:
@@ -138,125 +88,84 @@ def _check_rate(clocks: int, fastest: int) -> None:
         raise SquashError(f"{clocks} clocks a frame is too few: this network takes at least {fastest}")
 
 
-def _rates(network: Graph, fastest: int) -> list[int]:
-    """Rates worth trying, from the fastest to one multiplier a layer."""
-    stages = zip(network.ops, network.maps, strict=False)
-    slowest = max(
-        b.clocks for stage, source in stages for b in _options(stage, source, ENGINES, "portable", None)
+def _does_not_fit(nearest: Plan, device: Device, advice: list[str]) -> SquashError:
+    cost = nearest.cost(Fabric(device.family))
+    room = f" and the room of {cost.wiring:,.0f} more for wiring" if cost.wiring >= 1 else ""
+    return SquashError(
+        f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
+        f"about {cost.luts:,.0f} LUTs{room}, {cost.flip_flops:,.0f} flip-flops and {cost.block_rams:g} "
+        f"block RAMs, where {device.family.usable:.0%} of {device.luts:,} cells and {device.block_rams} "
+        f"RAMs can be used; {'; '.join(advice)}"
     )
+
+
+def _rates(ways: Options, fastest: int) -> list[int]:
+    """Rates worth trying, from the fastest to one multiplier a layer."""
+    slowest = max((block.clocks for blocks in ways for block in blocks), default=fastest)
     rates = [fastest]
     while rates[-1] < slowest:
         rates.append(min(rates[-1] + rates[-1] // 6 + 1, slowest))
     return rates
 
 
-def _cells(cost: Cost, family: targets.Family) -> float:
+def _cells(cost: Cost, family: Family) -> float:
     return cost.luts + cost.wiring + family.rates.flip_flop_cells * cost.flip_flops
 
 
-def _fullness(candidate: Plan, device: targets.Device) -> float:
+def _fullness(candidate: Plan, device: Device) -> float:
     """Over 1 if it does not fit."""
     cost = candidate.cost(Fabric(device.family))
-    cells = _cells(cost, device.family)
-    logic = max(cells / device.luts, cost.flip_flops / device.flip_flops) / device.family.usable
-    return max(logic, cost.block_rams / device.block_rams)
+    logic = max(_cells(cost, device.family) / device.luts, cost.flip_flops / device.flip_flops)
+    return max(logic / device.family.usable, cost.block_rams / device.block_rams)
 
 
-def _best_for(network: Graph, device: targets.Device, clocks: int, leaves: str) -> Plan:
+def _best_for(network: Graph, ways: Options, device: Device, clocks: int) -> Plan:
+    """If even the bare blocks do not fit, they are left unjoined."""
     fabric, fair = Fabric(device.family), device.luts / device.block_rams
     plans = []
     for block_ram, on_dsps in product((fair / 4, fair, fair * 6), (False, True)):
-        chosen = _choose(network, clocks, _Prices(fabric, block_ram, on_dsps), ENGINES, leaves, dsps=0)
-        plans.append(Plan((*_share_dsps(chosen, fabric, device.dsps),)))
+        chosen = _choose(network, ways, clocks, _Prices(fabric, block_ram, on_dsps))
+        plans.append(Plan(_share_dsps(chosen, fabric, device.dsps), ()))
 
     def merit(candidate: Plan) -> tuple[float, float]:
         return max(_fullness(candidate, device), 0.85), _cells(candidate.cost(fabric), device.family)
 
-    rough = min(plans, key=merit)
-    stages = [block for block in rough.blocks if isinstance(block, StageBlock)]
-    return rough if _fullness(rough, device) > 1 else _connect(network, stages)
+    bare = min(plans, key=merit)
+    return bare if _fullness(bare, device) > 1 else connect(network, bare.stages)
 
 
-def _share_dsps(blocks: list[StageBlock], fabric: Fabric, spare: int) -> list[StageBlock]:
+def _share_dsps(chosen: list[StageBlock], fabric: Fabric, spare: int) -> tuple[StageBlock, ...]:
     """Give the DSP blocks to the multipliers that save the most LUTs by them."""
+    blocks = [replace(block, dsps=0) for block in chosen]
 
     def saving(index: int) -> float:
-        with_dsps = replace(blocks[index], dsps=None).cost(fabric)
+        with_dsps = chosen[index].cost(fabric)
         return (blocks[index].cost(fabric).luts - with_dsps.luts) / with_dsps.dsps if with_dsps.dsps else 0
 
-    blocks = list(blocks)
     for index in sorted((i for i in range(len(blocks)) if saving(i) > 0), key=saving, reverse=True):
-        block = blocks[index]
-        each = replace(block, dsps=None).cost(fabric).dsps / block.multipliers
+        block = chosen[index]
+        each = block.cost(fabric).dsps / block.multipliers
         count = min(block.multipliers, int(spare / each))
-        if count == block.multipliers or isinstance(block, FoldedConv):
+        if count == block.multipliers or block.splits_dsps:
             blocks[index] = replace(block, dsps=count)
             spare -= round(count * each)
-    return blocks
+    return tuple(blocks)
 
 
-def _options(
-    stage: Op, source: Map, engines: Sequence[str], leaves: str, dsps: int | None
-) -> Iterator[StageBlock]:
-    """Every way to build a stage."""
-    if not isinstance(stage, Conv):
-        yield from (_SIMPLE[type(stage)](source, lanes, stage, dsps) for lanes in divisors(source.channels))
-        return
-    width = FoldedConv.weight_bits(stage)
-    constant = ConstantConv.can_build(stage, source.format)
-    if constant:
-        budgets = [1] * ("parallel" in engines) + [*range(2, 4 * source.format.width + 1)] * (
-            "serial" in engines
-        )
-        ways = (ConstantConv(source, source.channels, stage, dsps, budget, leaves) for budget in budgets)
-        yield from {way.style: way for way in ways}.values()
-    if "folded" in engines or not constant:
-        rows = min(2 * stage.window.kernel[0], 2 * source.rows)  # until the pace is known
-        for lanes, outputs in product(divisors(source.channels), divisors(len(stage.weights))):
-            folded = FoldedConv(source, lanes, stage, dsps, outputs, width, rows)
-            yield folded
-            if dsps is not None and folded.words in _SHALLOW_WORDS:  # Only a known device has RAMs to spare.
-                yield replace(folded, weights_in_blocks=True)
-
-
-def _choose(
-    network: Graph, clocks: int, prices: _Prices, engines: Sequence[str], leaves: str, dsps: int | None
-) -> list[StageBlock]:
-    """For each stage in turn, the cheapest block that keeps the rate, with its gearboxes."""
+def _choose(network: Graph, ways: Options, clocks: int, prices: _Prices) -> list[StageBlock]:
+    """For each node in turn, the cheapest block that keeps the rate, with its gearboxes."""
     chosen: list[StageBlock] = []
-    lanes = network.input.channels
-    for stage, source in zip(network.ops, network.maps, strict=False):
+    lanes = [network.input.channels]  # of each value
 
-        def price(block: StageBlock, lanes: int = lanes) -> float:
-            narrowest = _fewest_lanes(block.result, clocks)
-            after = regear(block.result, block.out_lanes, narrowest) if isinstance(block.stage, Conv) else []
-            priced = replace(block, dsps=None if prices.on_dsps else 0)
-            return prices.of([*regear(block.source, lanes, block.lanes), priced, *after])
+    def price(block: StageBlock) -> float:
+        (source,) = network.nodes[len(chosen)].inputs
+        blocks = [*regear(block.source, lanes[source], block.lanes)]
+        blocks.append(block if prices.on_dsps else replace(block, dsps=0))
+        if block.mixes_channels:
+            blocks += regear(block.result, block.out_lanes, fewest_lanes(block.result, clocks))
+        return prices.of(blocks)
 
-        fast_enough = (b for b in _options(stage, source, engines, leaves, dsps) if b.clocks <= clocks)
-        chosen.append(min(fast_enough, key=price))
-        lanes = chosen[-1].out_lanes
+    for blocks in ways:
+        chosen.append(min((block for block in blocks if block.clocks <= clocks), key=price))
+        lanes.append(chosen[-1].out_lanes)
     return chosen
-
-
-def _fewest_lanes(codes: Map, clocks: int) -> int:
-    return next(n for n in divisors(codes.channels) if codes.pixels * codes.channels <= n * clocks)
-
-
-def _connect(network: Graph, stages: Sequence[StageBlock]) -> Plan:
-    """Add the frame's two ends, and the gearboxes and FIFOs that let the slowest block set the rate."""
-    first = FrameIn(network.input, network.input.channels)
-    period = max(block.clocks for block in (first, *stages))
-    last = FrameOut(network.maps[-1], _fewest_lanes(network.maps[-1], period))
-    blocks: list[Block] = [first]
-    pace = Pace.even(period, network.input.pixels)
-    for block in (*stages, last):
-        if len(blocks) == 1:
-            pace, held = pace.driving(block.steps()), 0
-        else:
-            pace, held = pace.through(block.steps())
-        if isinstance(block, FoldedConv):
-            block = replace(block, ram_rows=pace.ram_rows(block.source, block.stage.window))
-            pace = Pace.even(period, block.result.pixels)
-        blocks += [*regear(block.source, blocks[-1].out_lanes, block.lanes, held), block]
-    return Plan(tuple(blocks))

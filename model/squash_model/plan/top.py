@@ -1,13 +1,11 @@
-"""The thin top that chains a plan's modules. No name from the user's model goes into it."""
+"""The thin top that wires a plan's modules. No name from the user's model goes into it."""
 
 import re
 
 from ..errors import SquashError
 from ..rtl import Bits, parameter_list
 from .block import Block
-from .glue import FrameIn, FrameOut
-from .planner import Plan
-from .simple_stages import ActivationBlock
+from .streams import Plan
 
 DEFAULT_TOP = "squash_top"
 _INLINE_BITS = 256  # Longer parameters go into an include file.
@@ -55,7 +53,7 @@ def top_files(plan: Plan, top: str = DEFAULT_TOP) -> dict[str, str]:
         if any(isinstance(value, Bits) and value.width > _INLINE_BITS for value in parameters.values()):
             files[f"{top}_{name}.vh"] = parameter_list(parameters) + "\n"
             overrides = f'      `include "{top}_{name}.vh"'
-        body.append(_instance(index, block, overrides))
+        body.append(_instance(plan, index, overrides))
     first, last = plan.blocks[0], plan.blocks[-1]
     files[f"{top}.v"] = f"""\
 // Written by squash compile. It only connects the library's modules; report.md describes the design.
@@ -92,21 +90,22 @@ def _describe(block: Block) -> str:
     )
 
 
-def _instance(index: int, block: Block, overrides: str) -> str:
-    source = "s_axis_t" if isinstance(block, FrameIn) else f"u{index - 1}_"
-    sink = "m_axis_t" if isinstance(block, FrameOut) else f"u{index}_"
-    wires = f"  wire [{block.out_width - 1}:0] {sink}data;\n  wire {sink}valid, {sink}ready;\n"
+def _instance(plan: Plan, index: int, overrides: str) -> str:
+    """The first instance takes the top's input, and the last one gives its output."""
+    block, feeds = plan.instances[index]
+    source = f"u{feeds[0]}_" if feeds else "s_axis_t"
+    sink, wires = "m_axis_t", ""
+    if index < len(plan.instances) - 1:
+        sink = f"u{index}_"
+        wires = f"  wire [{block.out_width - 1}:0] {sink}data;\n  wire {sink}valid, {sink}ready;\n"
     ports = [".clk(clk), .rst(rst)"]
     for side, nets in (("s", source), ("m", sink)):
         ports.append(", ".join(f".{side}_axis_t{name}({nets}{name})" for name in ("data", "valid", "ready")))
-    if isinstance(block, FrameIn):
-        ports.append(".s_axis_tlast(s_axis_tlast), .frame_error(frame_error)")
-    elif isinstance(block, FrameOut):
-        wires = ""
-        ports.append(".m_axis_tlast(m_axis_tlast)")
-    elif isinstance(block, ActivationBlock):
-        wires += f"  wire {sink}unused_last;\n"
-        ports.append(f".s_axis_tlast(1'b0), .m_axis_tlast({sink}unused_last)")
+    for port, net in block.side_ports:
+        if net is None:
+            net = f"{sink}unused_{port}"
+            wires += f"  wire {net};\n"
+        ports.append(f".{port}({net})")
     connections = ",\n      ".join(ports)
     return (
         f"\n  // {block.role}, on {_describe(block)}\n{wires}"

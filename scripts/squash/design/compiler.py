@@ -13,7 +13,7 @@ from squash_model.images import ImageSource, open_images
 from squash_model.network import store
 from squash_model.onnx_import import FloatModel, load_model
 from squash_model.plan import Fabric, Plan, fit_device, plan, top_files
-from squash_model.plan.simple_stages import StageBlock
+from squash_model.plan.block import StageBlock
 from squash_model.plan.top import DEFAULT_TOP, check_name, instance_name
 from squash_model.quantise import Quantised
 from squash_model.targets import LEAVES

@@ -14,9 +14,11 @@ from squash_model.ops.conv import Conv, patches
 from squash_model.ops.pad import Pad, padded
 from squash_model.ops.pool import Pool
 from squash_model.ops.requantise import Requantise
-from squash_model.plan.block import divisors
-from squash_model.plan.convolutions import ConstantConv, FoldedConv
-from squash_model.plan.simple_stages import PadBlock, PoolBlock, RequantiseBlock, StageBlock
+from squash_model.plan.block import StageBlock, divisors
+from squash_model.plan.operators.conv import ConstantConv, FoldedConv
+from squash_model.plan.operators.pad import PadBlock
+from squash_model.plan.operators.pool import PoolBlock
+from squash_model.plan.operators.requantise import RequantiseBlock
 from squash_model.rtl import Bits, window_parameters
 from squash_tb.dut import Dut
 from squash_tb.frames import Datapath

@@ -11,8 +11,8 @@ from squash_model.ops.conv import Conv
 from squash_model.ops.pool import Pool
 from squash_model.ops.requantise import Requantise
 from squash_model.plan import ENGINES, Plan, cnn3, plan
+from squash_model.plan.block import StageBlock
 from squash_model.plan.planner import fewest_clocks
-from squash_model.plan.simple_stages import StageBlock
 from squash_tb.frames import Datapath
 
 from .case import StreamCase, hard_frames, seeded

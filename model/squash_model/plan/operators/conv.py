@@ -1,26 +1,40 @@
 """The two ways to build a convolution: constant weights in logic, or weights in RAM."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import product
 from math import ceil
 
 import numpy as np
 
-from .. import engine
-from ..engine.constant import check_limits
-from ..engine.style import Style, choose_style
-from ..errors import SquashError
-from ..fixed import Format
-from ..ops.conv import Conv
-from ..rtl import Bits, Parameters, window_parameters
-from .cost import Cost, Fabric, bits_for
-from .glue import fifo_cost, gearbox_cost
-from .pace import Steps
-from .simple_stages import StageBlock
+from ... import engine
+from ...engine.constant import check_limits
+from ...engine.style import Style, choose_style
+from ...errors import SquashError
+from ...fixed import Format
+from ...graph import Map
+from ...ops.conv import Conv
+from ...rtl import Bits, Parameters, window_parameters
+from ..block import Choices, StageBlock, divisors
+from ..cost import Cost, Fabric, bits_for
+from ..glue import fifo_cost, gearbox_cost
+from ..pace import Pace, Steps
+
+_SHALLOW_WORDS = range(17, 512)  # tables that take several LUTs a column, but may not fill a block RAM
 
 
 @dataclass(frozen=True, eq=False)
-class ConstantConv(StageBlock[Conv]):
+class _Engine(StageBlock[Conv]):
+    mixes_channels = True
+
+    @property
+    def products(self) -> int:
+        return self.stage.weights.size * self.result.pixels
+
+
+@dataclass(frozen=True, eq=False)
+class ConstantConv(_Engine):
     """The parallel or the serial engine, at up to `budget` clocks a window."""
 
     budget: int
@@ -70,9 +84,9 @@ class ConstantConv(StageBlock[Conv]):
 
     def steps(self) -> Steps:
         (rows, columns, lead), stride = self._scan, self.stage.window.stride
-        cells = np.arange(rows * columns).reshape(rows, columns)
+        cells = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
         gives = lead + cells[:: stride[0], :: stride[1]][: self.result.rows, : self.result.columns].ravel()
-        clocks = np.full(max(cells.size, lead + 1), self.style.digits)
+        clocks = np.full(max(cells.size, lead + 1), self.style.digits, np.int32)
         clocks[gives % len(clocks)] = self.style.beats
         return Steps(clocks, cells[: self.source.rows, : self.source.columns].ravel(), gives)
 
@@ -92,12 +106,13 @@ class ConstantConv(StageBlock[Conv]):
 
 
 @dataclass(frozen=True, eq=False)
-class FoldedConv(StageBlock[Conv]):
+class FoldedConv(_Engine):
     outputs_at_once: int
     weight_width: int
     ram_rows: int
     weights_in_blocks: bool = False  # even where synthesis would choose LUTs
     module = "sq_conv_folded"
+    splits_dsps = True
 
     @staticmethod
     @lru_cache(maxsize=256)
@@ -124,6 +139,11 @@ class FoldedConv(StageBlock[Conv]):
     @property
     def clocks(self) -> int:
         return max(self.result.rows * (self.result.columns * self.words + 2), super().clocks)
+
+    def settled(self, pace: Pace) -> tuple["FoldedConv", Pace]:
+        """`pace` is that at which it takes pixels into RAM. It reads them at a pace of its own."""
+        rows = pace.ram_rows(self.source, self.stage.window)
+        return replace(self, ram_rows=rows), Pace.even(pace.period, self.result.pixels)
 
     @property
     def _on_dsps(self) -> int:
@@ -169,3 +189,23 @@ class FoldedConv(StageBlock[Conv]):
         lane = fabric.adder(tree + sum_width) + Cost(sum_width * fabric.rates.accumulator, tree + sum_width)
         places = ceil((11 + (self.lanes - 1).bit_length()) / (self.words // passes))
         return total + self.outputs_at_once * lane + fifo_cost(fabric, places, self.out_width)
+
+
+def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
+    constant = ConstantConv.can_build(op, source.format)
+    budgets = {"parallel": range(1, 2), "serial": range(2, 4 * source.format.width + 1)}
+    if constant:
+        ways = (
+            ConstantConv(source, source.channels, op, None, budget, choices.leaves)
+            for name in budgets
+            if name in choices.engines
+            for budget in budgets[name]
+        )
+        yield from {way.style: way for way in ways}.values()
+    if "folded" in choices.engines or not constant:
+        rows = min(2 * op.window.kernel[0], 2 * source.rows)  # until the pace is known
+        for lanes, outputs in product(divisors(source.channels), divisors(len(op.weights))):
+            folded = FoldedConv(source, lanes, op, None, outputs, FoldedConv.weight_bits(op), rows)
+            yield folded
+            if choices.device and folded.words in _SHALLOW_WORDS:  # Only a known device has RAMs to spare.
+                yield replace(folded, weights_in_blocks=True)

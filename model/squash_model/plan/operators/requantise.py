@@ -1,0 +1,72 @@
+"""A multiplier, an offset, a shift and a clip for each channel."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...fixed import Format
+from ...graph import Map
+from ...ops.requantise import Requantise
+from ...rtl import Bits, Parameters
+from ..block import Choices, StageBlock, divisors
+from ..cost import Cost, Fabric
+
+
+@dataclass(frozen=True, eq=False)
+class RequantiseBlock(StageBlock[Requantise]):
+    module = "sq_requantise"
+
+    @cached_property
+    def widths(self) -> tuple[int, int]:
+        """Bits of a multiplier and of an offset."""
+        multiplier, offset = (
+            Format.holding(values.min(), values.max(), signed=True).width
+            for values in (self.stage.multiplier, self.stage.offset)
+        )
+        return multiplier, offset
+
+    @property
+    def multipliers(self) -> int:
+        """Lanes whose multiplier is one power of two need none."""
+        by_lane = self.stage.multiplier.reshape(-1, self.lanes)
+        return int(((by_lane != by_lane[0]).any(0) | (np.bitwise_count(by_lane[0]) > 1)).sum())
+
+    def parameters(self) -> Parameters:
+        stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
+        return {
+            **self.input_parameters(),
+            "LANES": self.lanes,
+            "MULTIPLIER_W": multiplier,
+            "OFFSET_W": offset,
+            "SHIFT": stage.shift,
+            "TIES_TO_EVEN": int(stage.ties_to_even),
+            "OUT_W": out.width,
+            "OUT_SIGNED": int(out.signed),
+            "USE_DSP": int(self.dsps != 0),
+            "LOW": Bits(stage.low, out.width),
+            "HIGH": Bits(stage.high, out.width),
+            "MULTIPLIERS": Bits.pack(stage.multiplier, multiplier),
+            "OFFSETS": Bits.pack(stage.offset, offset),
+        }
+
+    def cost(self, fabric: Fabric) -> Cost:
+        (multiplier, offset), out = self.widths, self.result.format.width
+        x = self.source.format.width + (not self.source.format.signed)
+        rows = max(multiplier - (self.stage.multiplier.min() >= 0), 1)
+        product = fabric.multiplier(x, multiplier, self.dsps != 0)
+        if not product.dsps:  # Rows of zeros vanish.
+            product = (0.45 if self.beats == 1 else 1) * fabric.multiplier(x, rows, self.dsps != 0)
+        total = max(x + rows, offset)
+        lane = fabric.adder(total * (fabric.rates.adder_after_dsp if product.dsps else 0.9)) + Cost(
+            out + 2, x + total - self.stage.shift + out
+        )
+        tables = fabric.rom(self.beats, self.lanes * rows) + fabric.rom(self.beats, self.lanes * offset)
+        return (
+            self.multipliers * product + self.lanes * lane + tables + fabric.counter(self.beats) + Cost(3, 5)
+        )
+
+
+def options(op: Requantise, choices: Choices, source: Map) -> Iterator[StageBlock]:
+    return (RequantiseBlock(source, lanes, op, None) for lanes in divisors(source.channels))
