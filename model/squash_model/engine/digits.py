@@ -12,7 +12,10 @@ def signed_digits(weights: np.ndarray) -> np.ndarray:
     size = np.abs(weights.astype(np.int64))
     half, triple = size >> 1, size + (size >> 1)
     up, down = triple & (triple ^ half), half & (triple ^ half)
-    plain = np.bitwise_count(size) <= np.bitwise_count(up | down)
+    canonical, binary = up | down, size
+    while (both := (canonical != 0) & (binary != 0)).any():  # Strike out a digit of each at a time.
+        canonical, binary = canonical & (canonical - both), binary & (binary - both)
+    plain = binary == 0
     up, down = np.where(plain, size, up), np.where(plain, 0, down)
     places = range(max(int(up.max(initial=0)).bit_length(), 1))
     digits = [((up >> place & 1) - (down >> place & 1)) * np.sign(weights) for place in places]

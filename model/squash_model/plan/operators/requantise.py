@@ -31,7 +31,8 @@ class RequantiseBlock(StageBlock[Requantise]):
     def multipliers(self) -> int:
         """Lanes whose multiplier is one power of two need none."""
         by_lane = self.stage.multiplier.reshape(-1, self.lanes)
-        return int(((by_lane != by_lane[0]).any(0) | (np.bitwise_count(by_lane[0]) > 1)).sum())
+        size = np.abs(by_lane[0])
+        return int(((by_lane != by_lane[0]).any(0) | (size & (size - 1) != 0)).sum())
 
     def parameters(self) -> Parameters:
         stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
