@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -54,6 +54,10 @@ class Window:
             (source.rows + top + bottom - self.kernel[0]) // self.stride[0] + 1,
             (source.columns + left + right - self.kernel[1]) // self.stride[1] + 1,
         )
+
+    def with_more(self, pads: Pads) -> "Window":
+        top, left, bottom, right = (own + more for own, more in zip(self.pads, pads, strict=True))
+        return replace(self, pads=(top, left, bottom, right))
 
     @property
     def has_empty_positions(self) -> bool:
@@ -147,6 +151,14 @@ class Graph:
 
     def sources(self, node: Node) -> list[Map]:
         return [self.maps[value] for value in node.inputs]
+
+    def following(self, value: int) -> Iterator[Op]:
+        """The operators that a value goes through, up to the next fork or join."""
+        while len(self.readers[value]) == 1:
+            value = self.readers[value][0]
+            if len(self.nodes[value - 1].inputs) > 1:
+                return
+            yield self.nodes[value - 1].op
 
     def values(self, frames: np.ndarray) -> Iterator[np.ndarray]:
         """Every value in turn, for input frames [n, rows, columns, channels]. Each is kept while needed."""

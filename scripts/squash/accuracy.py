@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from squash_model.errors import SquashError
+from squash_model.model import Model
 from squash_model.network.evaluate import evaluate
-from squash_model.onnx_import import FloatModel
 from squash_model.quantise import Quantised
 from squash_tb.scoreboard import Scoreboard
 
@@ -79,7 +79,7 @@ def threshold(quantised: Quantised) -> float:
     return 0.5 if ends.min() > -0.25 else 0.0
 
 
-def model_accuracy(model: FloatModel, quantised: Quantised, images: np.ndarray) -> Accuracy:
+def model_accuracy(model: Model, quantised: Quantised, images: np.ndarray) -> Accuracy:
     """The bit-exact model against the float one."""
     accuracy, network = Accuracy(), quantised.network
     size = batch_size(network.input, network.maps[-1])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from squash_model.errors import SquashError
-from squash_model.onnx_import import FloatModel
+from squash_model.model import Model
 from squash_model.quantise import DEFAULT_BITS, Quantised, quantise
 
 from .accuracy import model_accuracy
@@ -16,7 +16,7 @@ Settings = dict[str, Any]  # keyword arguments of quantise
 
 
 def advise(
-    model: FloatModel,
+    model: Model,
     quantised: Quantised,
     settings: Settings,
     marks: Marks,
@@ -47,7 +47,7 @@ def advise(
 
 
 def _changes(
-    model: FloatModel, quantised: Quantised, settings: Settings, may_recalibrate: bool
+    model: Model, quantised: Quantised, settings: Settings, may_recalibrate: bool
 ) -> Iterator[Settings]:
     if may_recalibrate:
         yield {}

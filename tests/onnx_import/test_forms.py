@@ -75,7 +75,7 @@ def test_ceil_mode_adds_a_window_on_an_odd_size():
         Net(1, 1, 5, 7)
         .add("MaxPool", kernel_shape=[2, 2], strides=[2, 2], ceil_mode=mode)
         .load()
-        .chain.output
+        .output_layout
         for mode in (None, 0, 1)
     ]
     assert [shape.tensor_shape for shape in shapes] == [(1, 2, 3), (1, 2, 3), (1, 3, 4)]
@@ -173,7 +173,7 @@ def test_a_channels_last_graph(channels):
     )
     net.add("Transpose", perm=[0, 3, 1, 2]).add("MaxPool", kernel_shape=[2, 2], strides=[2, 2])
     model = net.add("Transpose", perm=[0, 2, 3, 1]).load()
-    assert (model.layout, model.input_shape, model.chain.output.name) == ("NHWC", (6, 7, channels), "NHWC")
+    assert (model.layout, model.input_shape, model.output_layout.name) == ("NHWC", (6, 7, channels), "NHWC")
     assert worst_error(model) < CLOSE
 
 

@@ -1,5 +1,5 @@
-"""An ONNX file as a chain of floating-point operations, with onnxruntime as its truth."""
+"""The ONNX front end: a file as a float graph, with onnxruntime as its truth."""
 
-from .model import FloatModel, load_model
+from .model import OnnxModel, load_model
 
-__all__ = ["FloatModel", "load_model"]
+__all__ = ["OnnxModel", "load_model"]

@@ -3,44 +3,49 @@
 import math
 from dataclasses import replace
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .graph import Node
-from .ops import Affine, Clip, Function, Op, Round, Softmax
-from .tensor import CellScaling, Refusal, Tensor
+from ..ops.activation import Activation
+from ..ops.affine import Affine
+from ..ops.clip import Clip
+from ..ops.round import Round
+from ..softmax import Softmax
+from ..value import Value
+from .survey import OnnxNode, integer_limits
+from .tensor import Refusal, Tensor
 
 
-def reshape(node: Node, x: Tensor) -> Tensor:
-    if math.prod(node.shape) != x.places.size:
-        raise Refusal(f"it cannot make shape {node.shape} from {x.places.shape}")
-    return replace(x, places=x.places.reshape(node.shape))
+def reshape(node: OnnxNode, x: Tensor) -> Tensor:
+    return x.reshaped(node.shape)
 
 
-def transpose(node: Node, x: Tensor) -> Tensor:
-    return replace(x, places=x.places.transpose(node.attributes.get("perm")))
+def transpose(node: OnnxNode, x: Tensor) -> Tensor:
+    return x.moved(lambda each: each.transpose(node.attributes.get("perm")))
 
 
-def scaled(node: Node, x: Tensor, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> Tensor:
+def cast(node: OnnxNode, x: Tensor) -> Tensor:
+    """A cast that keeps the values, but for a float's last bits."""
+    source, result = node.survey.dtype(node.proto.input[0]), node.survey.dtype(node.output)
+    given, kept = integer_limits(source), integer_limits(result)
+    holds_the_integers = given and kept and kept[0] <= given[0] and given[1] <= kept[1]
+    if not (holds_the_integers or result.name in ("float16", "bfloat16", "float32", "float64")):
+        raise Refusal(f"a cast from {source} to {result} changes the values")
+    return x
+
+
+def scaled(node: OnnxNode, x: Tensor, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> Tensor:
     """x * scale + shift, with constants that broadcast as ONNX's do."""
     if not (np.isfinite(scale).all() and np.isfinite(shift).all()):
         raise Refusal("it divides by zero, or takes the root of a negative variance")
-    scale, shift = x.cells(np.asarray(scale)), x.cells(np.asarray(shift))
-    if earlier := x.scaling:
-        return replace(
-            x, scaling=replace(earlier, scale=earlier.scale * scale, shift=earlier.shift * scale + shift)
-        )
-    if scale.ndim == shift.ndim == 1:
-        return x.then(Affine(node.name, scale, shift))
-    return replace(x, scaling=CellScaling(node.label, scale, shift, x.tap()))
+    return x.then(Affine(node.name, x.cells(np.asarray(scale)), x.cells(np.asarray(shift))))
 
 
-def arithmetic(node: Node, x: Tensor) -> Tensor:
+def arithmetic(node: OnnxNode, x: Tensor) -> Tensor:
     """Add, Sub, Mul or Div, with a constant on either side."""
-    constant_first = node.proto.input[0] != x.name
+    constant_first = node.proto.input[0] != node.data_inputs[0]
     constant = node.constant(0 if constant_first else 1).astype(np.float64)
-    if node.graph.dtype(x.name).kind != "f":
+    if node.survey.dtype(node.output).kind != "f":
         raise Refusal("integer arithmetic is not supported")
     if constant_first and node.op == "Div":
         raise Refusal("it divides by the image")
@@ -54,34 +59,38 @@ def arithmetic(node: Node, x: Tensor) -> Tensor:
             return scaled(node, x, constant if node.op == "Mul" else 1 / constant)
 
 
-def batch_norm(node: Node, x: Tensor) -> Tensor:
+def batch_norm(node: OnnxNode, x: Tensor) -> Tensor:
     gain, bias, mean, variance = (_along(node.constant(place), 1, x) for place in range(1, 5))
     scale = gain / np.sqrt(variance + node.attributes.get("epsilon", 1e-5))
     return scaled(node, x, scale, bias - mean * scale)
 
 
-def quantise(node: Node, x: Tensor) -> Tensor:
-    try:
-        codes = ml_dtypes.iinfo(node.graph.dtype(node.output))
-    except ValueError as error:
-        raise Refusal("it quantises to a floating-point type") from error
+def quantise(node: OnnxNode, x: Tensor) -> Tensor:
+    codes = integer_limits(node.survey.dtype(node.output))
+    if not codes:
+        raise Refusal("it quantises to a floating-point type")
     step, zero = _grid(node, x)
-    result = scaled(node, x, 1 / step, zero)
-    if result.scaling:
-        raise Refusal("its scale differs within a channel")
-    return result.then(Round(node.name, int(codes.min), int(codes.max), ties_to_even=not (zero % 2).any()))
+    if x.softmax:
+        if step.size > 1:
+            raise Refusal("a softmax's codes must have one scale")
+        return replace(x, softmax=replace(x.softmax, codes=(step.item(), int(zero.item()), *codes)))
+    return scaled(node, x, 1 / step, zero).then(Round(node.name, *codes, ties_to_even=not (zero % 2).any()))
 
 
-def dequantise(node: Node, x: Tensor) -> Tensor:
+def dequantise(node: OnnxNode, x: Tensor) -> Tensor:
     step, zero = _grid(node, x)
+    if x.softmax:
+        if not x.softmax.codes or x.softmax.codes[:2] != (step.item(), zero.item()):
+            raise Refusal("it does not undo the quantiser before it")
+        return replace(x, softmax=replace(x.softmax, codes=None))  # The host's floats need no rounding.
     return scaled(node, x, step, -zero * step)
 
 
-def relu(node: Node, x: Tensor) -> Tensor:
+def relu(node: OnnxNode, x: Tensor) -> Tensor:
     return x.then(Clip(node.name, 0.0, math.inf))
 
 
-def clip(node: Node, x: Tensor) -> Tensor:
+def clip(node: OnnxNode, x: Tensor) -> Tensor:
     bounds = np.array(
         [np.ravel(node.setting("min", 1, -math.inf))[0], np.ravel(node.setting("max", 2, math.inf))[0]], float
     )
@@ -91,51 +100,44 @@ def clip(node: Node, x: Tensor) -> Tensor:
     return x.then(Clip(node.name, min(low, high), high))
 
 
-def function(node: Node, x: Tensor) -> Tensor:
-    return x.then(Function(node.name, "tanh" if node.op == "Tanh" else "sigmoid"))
+def function(node: OnnxNode, x: Tensor) -> Tensor:
+    return x.then(Activation(node.name, node.op.lower()))
 
 
-def shift_tanh(node: Node, first: Tensor, second: Tensor) -> Tensor:
+def shift_tanh(node: OnnxNode, first: Tensor, second: Tensor) -> Tensor:
     """The sum or the mean of Clip(x, +-1/2) and Clip(x, +-3/2), each perhaps already halved."""
-    shared = 0
-    while shared < min(len(first.ops), len(second.ops)) and first.ops[shared] is second.ops[shared]:
-        shared += 1
-    branches = sorted(_clipped_branch(each.ops[shared:]) for each in (first, second))
-    gain = branches[0][1]
-    alike = np.array_equal(first.places, second.places) and not (first.scaling or second.scaling)
-    if branches != [(0.5, gain), (1.5, gain)] or not alike:
+    (source, inner, gain), (other_source, outer, other_gain) = _clipped(first.value), _clipped(second.value)
+    alike = source is other_source and gain == other_gain and first.lies_like(second.coordinates)
+    if sorted([inner, outer]) != [0.5, 1.5] or not alike:
         raise Refusal("it joins two branches, and the only such join supported is the shift tanh's two Clips")
-    result = replace(first, ops=first.ops[:shared]).then(Function(node.name, "shift_tanh"))
+    result = replace(first, value=source).then(Activation(node.name, "shift_tanh"))
     return scaled(node, result, gain if node.op == "Mean" else 2 * gain)
 
 
-def softmax(node: Node, x: Tensor) -> Tensor:
-    if node.graph.opset >= 13:
+def softmax(node: OnnxNode, x: Tensor) -> Tensor:
+    if node.survey.opset >= 13:
         axes = [node.attributes.get("axis", -1)]
     else:
-        axes = list(range(x.places.ndim))[node.attributes.get("axis", 1) :]
-    return replace(x, softmax=Softmax(x.span(axes)[0], log=node.op == "LogSoftmax"))
+        axes = list(range(x.rank))[node.attributes.get("axis", 1) :]
+    return replace(x, softmax=Softmax(x.span(axes), log=node.op == "LogSoftmax"))
 
 
-def _clipped_branch(ops: tuple[Op, ...]) -> tuple[float, float]:
-    """The limit and the gain of a symmetric Clip and an optional scaling; zeros for anything else."""
-    match ops:
-        case [Clip(low=low, high=high)] if low == -high:
-            return high, 1.0
-        case [Clip(low=low, high=high), Affine(scale=scale, shift=shift)] if low == -high:
-            if not np.ptp(scale) and not shift.any():
-                return high, float(scale[0])
-    return 0.0, 0.0
+def _clipped(value: Value) -> tuple[Value, float, float]:
+    """The input, the limit and the gain of a symmetric Clip and an optional scaling; a limit of 0 if not."""
+    gain = 1.0
+    if isinstance(op := value.op, Affine) and not np.ptp(op.scale) and not op.shift.any():
+        value, gain = value.inputs[0], float(op.scale.flat[0])
+    if isinstance(op := value.op, Clip) and op.low == -op.high:
+        return value.inputs[0], op.high, gain
+    return value, 0.0, gain
 
 
 def _along(values: np.ndarray, axis: int, x: Tensor) -> np.ndarray:
     """A vector shaped to broadcast along that axis of the tensor."""
     values = values.astype(np.float64)
-    return (
-        values.reshape(-1, *[1] * (x.places.ndim - 1 - axis % x.places.ndim)) if values.ndim == 1 else values
-    )
+    return values.reshape(-1, *[1] * (x.rank - 1 - axis % x.rank)) if values.ndim == 1 else values
 
 
-def _grid(node: Node, x: Tensor) -> tuple[np.ndarray, np.ndarray]:
+def _grid(node: OnnxNode, x: Tensor) -> tuple[np.ndarray, np.ndarray]:
     axis = node.attributes.get("axis", 1)
     return _along(node.constant(1), axis, x), _along(node.constant(2, np.zeros(())), axis, x)

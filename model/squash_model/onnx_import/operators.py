@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 
 from . import elementwise, spatial
-from .graph import Node
+from .survey import OnnxNode
 from .tensor import Tensor
 
 
 @dataclass(frozen=True)
 class Operator:
-    read: Callable[[Node, Tensor], Tensor]
+    read: Callable[[OnnxNode, Tensor], Tensor]
     free: tuple[str, ...] = ()  # attributes that may have any value
     fixed: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # the values that the others may have
 
@@ -30,9 +29,7 @@ _GRID = ("axis", "saturate", "output_dtype", "precision")
 REARRANGING = {
     "Identity": Operator(elementwise.reshape),
     "Dropout": Operator(elementwise.reshape, ("ratio", "seed")),
-    "Cast": Operator(
-        elementwise.reshape, ("saturate", "round_mode"), {"to": (TensorProto.FLOAT, TensorProto.DOUBLE)}
-    ),
+    "Cast": Operator(elementwise.cast, ("to", "saturate", "round_mode")),
     "Flatten": Operator(elementwise.reshape, ("axis",)),
     "Reshape": Operator(elementwise.reshape, ("allowzero",)),
     "Squeeze": Operator(elementwise.reshape, ("axes",)),
@@ -78,26 +75,26 @@ OPERATORS = {
 }
 
 
-def joins_clips(node: Node) -> bool:
+def joins_clips(node: OnnxNode) -> bool:
     """Whether the node may be the shift tanh's sum."""
     if node.op not in ("Add", "Sum", "Mean") or not len(node.data_inputs) == len(node.proto.input) == 2:
         return False
-    makers = [each.op for each in node.graph.nodes if each.output in node.data_inputs]
+    makers = [each.op for each in node.survey.nodes if each.output in node.data_inputs]
     return len(makers) == 2 and set(makers) <= {"Clip", "Mul", "Div"}
 
 
-def faults(node: Node) -> Iterator[str]:
+def faults(node: OnnxNode) -> Iterator[str]:
     """Every reason to refuse the node that does not depend on the nodes before it."""
     if joins_clips(node):
         return
     if node.op not in OPERATORS:
         yield "this operator is not supported"
         return
-    operator, graph = OPERATORS[node.op], node.graph
+    operator, survey = OPERATORS[node.op], node.survey
     for name, value in node.attributes.items():
         if name not in operator.free and value not in operator.fixed.get(name, ()):
             yield f"{name} = {value!r:.40} is not supported"
-    if any(name in graph.used for name in node.proto.output[1:]):
+    if any(name in survey.used for name in node.proto.output[1:]):
         yield "only its first output can be used"
     if operator.read is elementwise.arithmetic and len(node.data_inputs) > 1:
         yield "it joins two branches, and only a chain of layers is supported"
@@ -108,14 +105,14 @@ def faults(node: Node) -> Iterator[str]:
     if node.op in SOFTMAX and not _is_last(node):
         yield "it is supported only as the last layer"
     for name in node.proto.input:
-        if name in graph.constants and graph.constants[name].dtype.kind == "f":
-            values = graph.constants[name]
+        if name in survey.constants and survey.constants[name].dtype.kind == "f":
+            values = survey.constants[name]
             if (np.isnan(values) if node.op in ("Clip", "Pad") else ~np.isfinite(values)).any():
                 yield f"{name!r} holds NaN or an infinite value"
     if node.fault:
         yield f"it is malformed: {node.fault}"
 
 
-def _is_last(node: Node) -> bool:
-    later = node.graph.nodes[node.graph.nodes.index(node) + 1 :]
+def _is_last(node: OnnxNode) -> bool:
+    later = node.survey.nodes[node.survey.nodes.index(node) + 1 :]
     return all(each.op in REARRANGING or each.op in QUANTISING for each in later)

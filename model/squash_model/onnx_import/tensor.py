@@ -1,19 +1,22 @@
 """Where each value of an ONNX tensor lies in the map that the hardware streams.
 
-Reshapes and transposes move no data in hardware. They are applied to an array of places instead, which then
-tells each later node whether its input is in the order that it needs, and a dense layer how to order its
-weights.
+Reshapes and transposes move no data in hardware. They are applied to the values' coordinates instead, which
+then tell each later node whether its input is in the order that it needs, and a dense layer how to order its
+weights. The coordinates are broadcast views, so they take memory only once a reshape has merged axes.
 """
 
 import itertools
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..graph import Op
 from ..layout import INTERLEAVED, PLANAR, Layout, Shape
+from ..softmax import Softmax
+from ..value import Value
 from . import limits
-from .ops import Op, Softmax, Tap
 
 
 class Refusal(Exception):
@@ -21,93 +24,100 @@ class Refusal(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class CellScaling:
-    """x * scale + shift with a value for every cell of the map. Only a dense layer can absorb it."""
-
-    name: str
-    scale: np.ndarray
-    shift: np.ndarray
-    source: Tap
-
-
-@dataclass(frozen=True, eq=False)
 class Tensor:
-    name: str
-    places: np.ndarray  # in the tensor's shape: each value's flat place in [batch, rows, columns, channels]
-    map_shape: Shape
-    ops: tuple[Op, ...] = ()  # what makes the map from the input
-    scaling: CellScaling | None = None  # still to be applied
-    softmax: Softmax | None = None
+    value: Value
+    coordinates: tuple[np.ndarray, ...]  # in the tensor's shape: each value's image, row, column, channel
+    batch: int
+    softmax: Softmax | None = None  # still to be applied to the value
 
     @classmethod
-    def laid_out(cls, batch: int, layout: Layout, ops: tuple[Op, ...] = ()) -> "Tensor":
-        limits.require(max(layout.map_shape), limits.SIDE, "rows, columns or channels in a map")
-        return cls("", layout.to_tensors(_places(batch, layout.map_shape)), layout.map_shape, ops)
+    def laid_out(cls, value: Value, batch: int, order: tuple[int, ...], shape: Sequence[int]) -> "Tensor":
+        """The maps of a batch with their axes in `order`, reshaped."""
+        limits.require(max(value.map.shape), limits.SIDE, "rows, columns or channels in a map")
+        return cls(value, _coordinates(batch, value.map.shape, order), batch).reshaped(shape)
 
     @property
-    def size(self) -> int:
-        return math.prod(self.map_shape)
+    def shape(self) -> tuple[int, ...]:
+        return self.coordinates[0].shape
 
     @property
-    def batch(self) -> int:
-        return self.places.size // self.size
+    def rank(self) -> int:
+        return len(self.shape)
 
-    def then(self, *ops: Op) -> "Tensor":
-        return replace(self, ops=self.ops + ops)
+    @property
+    def map_shape(self) -> Shape:
+        return self.value.map.shape
+
+    def then(self, op: Op) -> "Tensor":
+        """After an operator that leaves every value in its place."""
+        return replace(self, value=self.value.then(op))
+
+    def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> "Tensor":
+        return replace(self, coordinates=tuple(map(move, self.coordinates)))
+
+    def reshaped(self, shape: Sequence[int]) -> "Tensor":
+        if math.prod(shape) != math.prod(self.shape):
+            raise Refusal(f"it cannot make shape {tuple(shape)} from {self.shape}")
+        return self.moved(lambda each: each.reshape(shape))
+
+    def lies_like(self, coordinates: Sequence[np.ndarray]) -> bool:
+        pairs = zip(self.coordinates, coordinates, strict=True)
+        return all((_compact(own.reshape(other.shape)) == _compact(other)).all() for own, other in pairs)
 
     def is_ordered(self, order: tuple[int, ...]) -> bool:
         """Whether the values run through the map's axes in that order, whatever the tensor's shape."""
-        wanted = _places(self.batch, self.map_shape).transpose(0, *(axis + 1 for axis in order))
-        return np.array_equal(self.places.reshape(wanted.shape), wanted)
+        return self.lies_like(_coordinates(self.batch, self.map_shape, order))
 
     def holds(self, order: tuple[int, ...]) -> bool:
         """Whether the tensor's axes are the batch and the map's, in that order. A lone row needs no axis."""
-        axes = [axis for axis in order if axis != 0 or self.places.ndim == 4]
-        shape = (self.batch, *(self.map_shape[axis] for axis in axes))
-        return self.places.shape == shape and self.is_ordered(order)
+        axes = [axis for axis in order if axis != 0 or self.rank == 4]
+        return self.shape == (self.batch, *(self.map_shape[axis] for axis in axes)) and self.is_ordered(order)
 
     def layout(self) -> Layout:
-        shape = self.places.shape
-        if shape[:1] == (self.batch,) or self.batch == 1:
+        has_batch = self.shape[:1] == (self.batch,)
+        if has_batch or self.batch == 1:
             for order in (PLANAR, INTERLEAVED, *itertools.permutations(range(3))):
                 if self.is_ordered(order):
-                    return Layout(self.map_shape, order, shape[shape[:1] == (self.batch,) :])
+                    return Layout(self.map_shape, order, self.shape[1:] if has_batch else self.shape)
         raise Refusal("the output shuffles its values, or does not start with the batch")
 
-    def by_image(self) -> np.ndarray:
-        """The places of one image's values, which must be the same for every image."""
-        rows = self.places.reshape(self.batch, -1)
-        if not (rows == rows[0] + self.size * np.arange(self.batch)[:, None]).all():
+    def places(self) -> np.ndarray:
+        """Each of one image's values' flat place in the map, which must be the same for every image."""
+        images = self.coordinates[0].reshape(self.batch, -1)
+        places = np.reshape(np.ravel_multi_index(self.coordinates[1:], self.map_shape), images.shape)
+        if (places != places[0]).any() or (images != np.arange(self.batch)[:, None]).any():
             raise Refusal("its input mixes the images of a batch")
-        return rows[0]
-
-    def tap(self) -> Tap:
-        return Tap(self.name, self.by_image(), self.map_shape)
+        return places[0]
 
     def cells(self, constant: np.ndarray) -> np.ndarray:
         """A constant that is broadcast over the tensor, as [channels] if it can be, or else as a map."""
-        if constant.size == 1:
-            return np.full(self.map_shape[2], constant.item(), np.float64)
-        cells = np.empty(self.places.size, constant.dtype)
         try:
-            cells[self.places] = constant
+            spread = _compact(np.broadcast_to(constant.astype(np.float64), self.shape))
         except ValueError as error:
-            raise Refusal(f"a constant of shape {constant.shape} does not fit {self.places.shape}") from error
-        cells = cells.reshape(self.batch, *self.map_shape)
-        if (cells != cells[0]).any():
-            raise Refusal("its constant differs between the images of a batch")
-        return (cells[0, 0, 0] if (cells[0] == cells[0, 0, 0]).all() else cells[0]).astype(np.float64)
+            raise Refusal(f"a constant of shape {constant.shape} does not fit {self.shape}") from error
+        for axes in (1, 3):
+            *index, wanted = np.broadcast_arrays(*map(_compact, self.coordinates[-axes:]), spread)
+            cells = np.empty(self.map_shape[-axes:])
+            cells[*index] = wanted
+            if (cells[*index] == wanted).all():
+                return cells
+        raise Refusal("its constant differs between the images of a batch")
 
-    def span(self, axes: list[int]) -> tuple[tuple[int, ...], np.ndarray]:
-        """The map's axes that those of the tensor cover, and the first place of each group along them."""
-        grouped = np.moveaxis(self.places, axes, range(-len(axes), 0))
-        groups = grouped.reshape(-1, math.prod(self.places.shape[axis] for axis in axes))
-        full = (self.batch, *self.map_shape)
-        varies = [bool(np.ptp(each, axis=1).any()) for each in np.unravel_index(groups, full)]
-        if varies[0] or math.prod(itertools.compress(full, varies)) != groups.shape[1]:
+    def span(self, axes: Sequence[int]) -> tuple[int, ...]:
+        """The map's axes that those of the tensor cover."""
+        varies = [bool(np.ptp(_compact(each), axis=tuple(axes)).any()) for each in self.coordinates]
+        covered = math.prod(itertools.compress(self.map_shape, varies[1:]))
+        if varies[0] or covered != math.prod(self.shape[axis] for axis in axes):
             raise Refusal("its axes are not whole rows, columns or channels of one image")
-        return tuple(itertools.compress(range(3), varies[1:])), groups.min(axis=1)
+        return tuple(itertools.compress(range(3), varies[1:]))
 
 
-def _places(batch: int, shape: Shape) -> np.ndarray:
-    return np.arange(batch * math.prod(shape), dtype=np.int32).reshape(batch, *shape)
+def _coordinates(batch: int, shape: Shape, order: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+    sizes = (batch, *shape)
+    grids = np.indices(sizes, np.min_scalar_type(max(sizes)), sparse=True)
+    return tuple(np.broadcast_to(each, sizes).transpose(0, *(axis + 1 for axis in order)) for each in grids)
+
+
+def _compact(array: np.ndarray) -> np.ndarray:
+    """The array with each axis along which it is only broadcast cut to one element."""
+    return array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]

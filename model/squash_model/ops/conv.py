@@ -15,7 +15,7 @@ from ..graph import Kernel, Map, Op, Window
 from .pad import pad_value_faults, padded
 
 _PATCH_VALUES = 1 << 18  # gathered for one matrix product
-_BAND_VALUES = 1 << 22  # of a frame; a larger one is convolved a band of rows at a time
+_BAND_VALUES = 1 << 20  # of a frame; a larger one is convolved a band of rows at a time
 _SESSION_PRODUCTS = 1 << 16  # in a frame; below this a session takes longer to open than it saves
 
 
@@ -30,6 +30,9 @@ class Conv(Op):
     window: Window
     pad_value: np.ndarray  # what padding reads as [channels]
     steps: np.ndarray | None = None  # of float weights that are integers times a step [outputs]
+
+    def is_dense(self, source: Map) -> bool:
+        return self.window.kernel == source.shape[:2] and not any(self.window.pads)
 
     def extremes(self, codes: Format) -> tuple[np.ndarray, np.ndarray]:
         """Each output's least and greatest sum over all inputs."""

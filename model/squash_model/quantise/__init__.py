@@ -5,12 +5,22 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..errors import SquashError
-from ..onnx_import import FloatModel
-from .activations import choose_units
-from .builder import Builder
+from ..model import Model
+from ..ops.affine import Affine
+from ..passes.fold_scales import fold_cell_scales
+from ..passes.hoist_pools import hoist_max_pools
+from ..passes.weight_steps import find_weight_steps
+from ..value import Value
 from .calibration import calibration_size, draw
+from .context import Context
+from .encoding import Encoding
 from .input_grid import choose_coding
+from .lower import lower
+from .lower.activation import choose_units
+from .observer import Observer
+from .reference import float_reference
 from .result import Quantised
+from .tensor import Tensor
 
 __all__ = ["DEFAULT_BITS", "Quantised", "calibration_size", "quantise"]
 
@@ -18,7 +28,7 @@ DEFAULT_BITS = 8
 
 
 def quantise(
-    model: FloatModel,
+    model: Model,
     calibration: Iterable[np.ndarray] | None,
     *,
     bits: int | None = None,
@@ -39,16 +49,31 @@ def quantise(
         raise SquashError(f"bits must be a whole number from 2 to 16, not {bits}")
     if calibration is None and not model.is_quantised:
         raise SquashError("the model is not wholly quantised, so it needs calibration images (--calibrate)")
-    units = choose_units(model.chain.ops, activation)
+    units = choose_units(model.graph, activation)
     sample = None if calibration is None else draw(model, calibration)
     coding, notes = choose_coding(model, sample, scale, mean, std, input_bits)
-    builder = Builder(model, coding, sample, int(bits or DEFAULT_BITS), units)
-    network = builder.build()
+    width = max(int(bits or 0), DEFAULT_BITS) if model.is_quantised else int(bits or DEFAULT_BITS)
+
+    graph, step, origin = model.graph, np.array(coding.step), np.array(coding.origin)
+    floats = coding.to_floats(sample.images) if sample else None
+    if step.ndim > 1:  # The graph now takes the codes themselves.
+        graph = fold_cell_scales(graph, Affine("input", step, origin))
+        floats = None if floats is None else ((floats - origin) / step).astype(np.float32)
+        step, origin = np.ones(graph.input.channels), np.zeros(graph.input.channels)
+    graph = find_weight_steps(graph, width)
+    graph = hoist_max_pools(graph)
+    source = Value(graph.input._replace(format=coding.format))
+    reference = None if floats is None else float_reference(graph, floats)
+    observer = Observer(source, coding.encode(sample.images)) if sample else None
+    context = Context(graph, width, model.is_quantised, units, reference, observer)
+    network = lower(context, Tensor(source, Encoding.linear(step, origin)))
+
     if model.is_quantised:
         unused = "" if bits is None else f", whatever bits = {bits} says"
         notes.append(f"The model is already quantised, so its scales and widths are kept{unused}.")
-    if softmax := model.chain.softmax:
-        notes.append(f"The final {'LogSoftmax' if softmax.log else 'Softmax'} is applied on the host.")
+    if model.softmax:
+        notes.append(f"The final {'LogSoftmax' if model.softmax.log else 'Softmax'} is applied on the host.")
+    layers = [layer.row() for layer in context.report.layers]
     return Quantised(
-        network, coding, model.chain.output, softmax, builder.report.rows, notes + builder.report.notes
+        network, coding, model.output_layout, model.softmax, layers, notes + context.report.notes
     )

@@ -1,18 +1,17 @@
 """A bounded, fair sample of however many calibration images there are."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import SquashError
-from ..onnx_import import FloatModel
-from ..onnx_import.ops import Linear, Tap
+from ..model import Model
+from ..ops.conv import Conv
 
 _MOST_IMAGES = 1024
 _FEWEST_IMAGES = 4
-_HELD_VALUES = 1 << 25  # true activations, over all the layers and images
+_HELD_VALUES = 1 << 25  # activations, over all the layers and images
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +26,11 @@ class Sample:
         return self.images.dtype.kind == "f"
 
 
-def taps(model: FloatModel) -> list[Tap]:
-    """Where the true activations are compared with the codes: before each layer, and after the last."""
-    return [op.source for op in model.chain.ops if isinstance(op, Linear)] + [model.chain.result]
-
-
-def calibration_size(model: FloatModel) -> int:
+def calibration_size(model: Model) -> int:
     """The most calibration images that quantise uses for this model."""
-    values = math.prod(model.input_shape) + sum(len(tap.places) for tap in taps(model))
+    graph = model.graph
+    layer_inputs = [graph.sources(node)[0] for node in graph.nodes if isinstance(node.op, Conv)]
+    values = sum(each.size for each in (graph.input, *layer_inputs, graph.maps[-1]))
     return max(_FEWEST_IMAGES, min(_MOST_IMAGES, _HELD_VALUES // values))
 
 
@@ -45,7 +41,7 @@ def check_values(images: np.ndarray) -> None:
         raise SquashError("an image holds NaN or an infinite value")
 
 
-def draw(model: FloatModel, batches: Iterable[np.ndarray]) -> Sample:
+def draw(model: Model, batches: Iterable[np.ndarray]) -> Sample:
     """Each image draws a seeded lot and the lowest lots stay, so neither order nor batch size favours any."""
     size, rng = calibration_size(model), np.random.default_rng(0)
     kept: np.ndarray | None = None

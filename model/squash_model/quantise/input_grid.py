@@ -8,11 +8,10 @@ import numpy as np
 
 from ..errors import SquashError
 from ..fixed import PIXEL, Format
-from ..onnx_import import FloatModel
-from ..onnx_import.ops import Affine, Linear
+from ..model import Model
 from .calibration import Sample
 from .coding import USUAL_SCALINGS, InputCoding, scaling_grid
-from .meaning import Meaning, grid_ahead
+from .encoding import Encoding
 
 WIDEST_INPUT = 16
 _MANY_VALUES = 4096  # of one channel, whose range then needs no headroom
@@ -22,7 +21,7 @@ Scaling = dict[str, list[float]]
 
 
 def choose_coding(
-    model: FloatModel,
+    model: Model,
     sample: Sample | None,
     scale: float | None,
     mean: float | Sequence[float],
@@ -90,27 +89,17 @@ def _per_channel(name: str, given: float | Sequence[float], channels: int) -> np
     return np.resize(values, channels)
 
 
-def _own_codes(model: FloatModel) -> InputCoding | None:
+def _own_codes(model: Model) -> InputCoding | None:
     """The codes to which the model itself quantises its input, counted from the lowest, if it does."""
-    ahead = grid_ahead(Meaning.of(np.ones(model.input_shape[2])), model.chain.ops)
+    ahead = Encoding.linear(np.ones(model.input_shape[2])).at_rounding(model.graph.following(0))
     if not ahead:
         return None
-    meaning, codes = ahead
+    encoding, codes = ahead
     bits = Format.holding(0, codes.high - codes.low).width
-    if bits > WIDEST_INPUT or not meaning.scale.all():
+    if bits > WIDEST_INPUT or not encoding.scale.all():
         return None
-    step, origin = 1 / meaning.scale, (codes.low - meaning.offset) / meaning.scale
+    step, origin = 1 / encoding.scale, (codes.low - encoding.offset) / encoding.scale
     return InputCoding(step.tolist(), origin.tolist(), None, bits, rounding="even")
-
-
-def _starts_dense(model: FloatModel) -> bool:
-    """Whether the input goes only through scalings into a dense layer, which can absorb any steps."""
-    first = next((op for op in model.chain.ops if not isinstance(op, Affine)), None)
-    return (
-        isinstance(first, Linear)
-        and first.window.kernel == model.input_shape[:2]
-        and not any(first.window.pads)
-    )
 
 
 def _are_bytes(own: InputCoding) -> bool:
@@ -118,7 +107,7 @@ def _are_bytes(own: InputCoding) -> bool:
     return own.bits == PIXEL.width and set(own.step) == {1} and set(own.origin) == {0}
 
 
-def _raw_format(model: FloatModel, sample: Sample | None, bits: int | None) -> Format | None:
+def _raw_format(model: Model, sample: Sample | None, bits: int | None) -> Format | None:
     """The format in which the integers can go in as they are, if there is one that suits them."""
     if not sample:
         codes = Format(bits or PIXEL.width, signed=False)
@@ -136,10 +125,10 @@ def _raw_format(model: FloatModel, sample: Sample | None, bits: int | None) -> F
     return next((codes for codes in candidates if codes.min <= low and high <= codes.max), None)
 
 
-def _ranges(model: FloatModel, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+def _ranges(model: Model, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     """The ends of each part of the input that can have a step of its own: a column, or else a channel."""
     rows, columns, _ = model.input_shape
-    if rows * columns > 1 and _starts_dense(model) and not _is_picture(sample):
+    if rows * columns > 1 and model.starts_dense and not _is_picture(sample):
         return sample.low.astype(np.float64), sample.high.astype(np.float64)
     return sample.low.min((0, 1)).astype(np.float64), sample.high.max((0, 1)).astype(np.float64)
 
@@ -160,7 +149,7 @@ def _is_picture(sample: Sample) -> bool:
 
 
 def _observed_grid(
-    model: FloatModel, sample: Sample | None, scaling: Scaling | None, codes: Format
+    model: Model, sample: Sample | None, scaling: Scaling | None, codes: Format
 ) -> tuple[np.ndarray, np.ndarray]:
     """The step and origin that spread the codes over the inputs' range."""
     channels = model.input_shape[2]

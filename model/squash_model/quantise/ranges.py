@@ -5,19 +5,19 @@ Narrow codes gain by clipping rare values. Wide ones can spare room for images u
 
 import numpy as np
 
-from .draft import Observed
 from .multipliers import round_down
+from .observer import Observed
 
 _FACTORS = np.geomspace(1, 1 / 8, 19)
 _NARROW_BITS = 6
 
 
 def choose_ranges(
-    seen: Observed, bounds: np.ndarray, worth: np.ndarray, influence: np.ndarray | None, bits: int
+    seen: Observed, bounds: np.ndarray, steps: np.ndarray, influence: np.ndarray | None, bits: int
 ) -> np.ndarray:
     """The ends [2, channels] of each range, in the units of what was `seen`.
 
-    `bounds` is where the model itself clips, and `worth` the real value of one unit. `influence` is the size
+    `bounds` is where the model itself clips, and `steps` the real value of one unit. `influence` is the size
     of the weights that will multiply each channel, [outputs, channels]; without it, all ranges are worth the
     same.
     """
@@ -30,11 +30,11 @@ def choose_ranges(
     ends = _hull(ends, pivot)
     span = np.ptp(ends, axis=0)
     below = np.select([*is_near, span == 0], [0, 1, 0.5], _ratio(pivot - ends[0], span))
-    size = span * worth
+    size = span * steps
     if influence is None:
         size = np.full_like(size, size.max())
     if not spare:
-        errors = _rounding_errors(_ratio(values - pivot, _ratio(size, worth)), below, bits)
+        errors = _rounding_errors(_ratio(values - pivot, _ratio(size, steps)), below, bits)
         size = size * _FACTORS[np.argmin(errors.sum(1) if influence is None else errors, axis=0)]
     if influence is not None:
         # A channel's step is folded into the next layer's weights, so too narrow a range makes them coarse.
@@ -42,7 +42,7 @@ def choose_ranges(
         level, pull = _level(size, influence), 0.5 if spare else 0.125
         least = np.clip(np.sqrt(max(16, 2 ** (2 + spare)) / seen.count), 1 / 16, 1)
         size = np.maximum(size ** (1 - pull) * level**pull, level * least)
-    span = np.maximum(_ratio(size, worth) * 2 ** (spare / 6), 1)
+    span = np.maximum(_ratio(size, steps) * 2 ** (spare / 6), 1)
     return np.array([pivot - below * span, pivot + (1 - below) * span])
 
 
@@ -51,7 +51,7 @@ def place_codes(
     possible: np.ndarray,
     bounds: np.ndarray,
     wanted: np.ndarray,
-    worth: np.ndarray,
+    steps: np.ndarray,
     bits: int,
     one_step: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -64,11 +64,11 @@ def place_codes(
     at_bound = np.abs(np.clip(ends, *bounds) - bounds) < 1e-6
     low, high = np.where(at_bound, bounds, np.clip(ends, *possible))
     span, room = np.maximum(high - low, 1e-3), bounds[1] - bounds[0]
-    is_live = (worth > 0) & (high > low)
+    is_live = (steps > 0) & (high > low)
     span = np.where(is_live, span, np.median(span[is_live]) if is_live.any() else top)
     if one_step:
         span = np.where(
-            worth > 0, _ratio((span * worth)[is_live].max(initial=0) or top * worth.max(), worth), span
+            steps > 0, _ratio((span * steps)[is_live].max(initial=0) or top * steps.max(), steps), span
         )
     else:
         span = top / round_down(top / np.maximum(span, 1), bits)

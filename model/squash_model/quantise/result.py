@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import SquashError
 from ..graph import Graph
 from ..layout import Layout
-from ..onnx_import.ops import Softmax
+from ..softmax import Softmax
 from .coding import InputCoding
 
 
@@ -34,10 +34,7 @@ class Quantised:
         values = np.reshape(codes, (-1, *self.output.map_shape)) * self.network.output_scale
         values = values + self.network.output_offset
         if self.softmax:
-            axes = tuple(axis + 1 for axis in self.softmax.axes)
-            values -= values.max(axes, keepdims=True)
-            values -= np.log(np.exp(values).sum(axes, keepdims=True))
-            values = values if self.softmax.log else np.exp(values)
+            values = self.softmax.apply(values)
         return np.ascontiguousarray(self.output.to_tensors(values), np.float32)
 
     def to_json(self) -> dict[str, Any]:
@@ -65,7 +62,7 @@ class Quantised:
                 network.maps[-1].shape,
             ):
                 raise ValueError("it is for another network")
-            softmax = Softmax(tuple(softmax["axes"]), softmax["log"]) if softmax else None
+            softmax = Softmax.from_json(softmax) if softmax else None
             return cls(network, coding, output, softmax, data["layers"], data["notes"])
         except (KeyError, TypeError, ValueError) as error:
             raise SquashError(f"the record of the quantisation is damaged: {error!r}") from error

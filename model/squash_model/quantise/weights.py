@@ -7,24 +7,8 @@ to undo what they can of the earlier layers' errors.
 
 import numpy as np
 
-from .meaning import is_whole
-
 _BLOCK = 1024  # weights of one output that compensate for each other
 _FACTORS = np.geomspace(1, 1 / 6, 24)
-
-
-def own_steps(weights: np.ndarray, bits: int) -> np.ndarray | None:
-    """Each output's step, if the weights [outputs, inputs] are already that narrow integers times a step."""
-    if weights.shape[1] < 8:
-        return None
-    steps = []
-    for row in weights:
-        levels = np.unique(np.append(np.abs(row), 0)).astype(np.float64)
-        count = round(levels[-1] / np.diff(levels).min()) if len(levels) > 1 else 1
-        steps.append(levels[-1] / count or 1.0)
-        if count >= 2 ** min(bits - 1, 7) or not is_whole(levels / steps[-1]):
-            return None
-    return np.array(steps)
 
 
 def round_weights(weights: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]:

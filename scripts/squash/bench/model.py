@@ -16,8 +16,9 @@ from tabulate import tabulate
 from squash_model import paths
 from squash_model.cores import jobs
 from squash_model.images import open_images
+from squash_model.model import Model
 from squash_model.network.evaluate import evaluate
-from squash_model.onnx_import import FloatModel, load_model
+from squash_model.onnx_import import load_model
 from squash_model.quantise import Quantised, calibration_size, quantise
 from squash_tb.synthesis.programs import run_program
 
@@ -38,13 +39,13 @@ class PublicModel:
     scaling: dict[str, Any]
     fit: str = "resize"
 
-    def load(self, shared: Path) -> tuple[FloatModel, np.ndarray]:
+    def load(self, shared: Path) -> tuple[Model, np.ndarray]:
         """The model, and calibration images from the training set."""
         model = load_model(shared / "models" / f"{self.name}.onnx")
         training = open_images(shared / "data" / self.data, model.input_shape, self.fit, split="train")
         return model, training.sample(calibration_size(model))
 
-    def test_set(self, shared: Path, model: FloatModel) -> tuple[np.ndarray, np.ndarray]:
+    def test_set(self, shared: Path, model: Model) -> tuple[np.ndarray, np.ndarray]:
         images = open_images(shared / "data" / self.data, model.input_shape, self.fit)
         assert images.labels is not None
         return images.take(range(len(images))), images.labels
@@ -86,7 +87,7 @@ def top_1(quantised: Quantised, images: np.ndarray, labels: np.ndarray) -> float
     return 100 * float(np.mean(_outputs(quantised, images).argmax(1) == labels))
 
 
-def float_top_1(model: FloatModel, quantised: Quantised, images: np.ndarray, labels: np.ndarray) -> float:
+def float_top_1(model: Model, quantised: Quantised, images: np.ndarray, labels: np.ndarray) -> float:
     outputs = np.concatenate([model.run(quantised.to_floats(batch)) for batch in _batches(images)])
     return 100 * float(np.mean(outputs.argmax(1) == labels))
 
@@ -99,7 +100,7 @@ def _outputs(quantised: Quantised, images: np.ndarray) -> np.ndarray:
     return quantised.decode(evaluate(quantised.network, quantised.encode(images)))
 
 
-def _speed(name: str, model: FloatModel, quantised: Quantised, images: np.ndarray) -> dict[str, Any]:
+def _speed(name: str, model: Model, quantised: Quantised, images: np.ndarray) -> dict[str, Any]:
     """onnxruntime has its default optimisations, its best batch size, and its floats ready in its layout."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = jobs()

@@ -7,7 +7,7 @@ import numpy as np
 
 from squash_model.errors import SquashError
 from squash_model.images import Images
-from squash_model.onnx_import import FloatModel
+from squash_model.model import Model
 from squash_model.quantise import Quantised, calibration_size, quantise
 
 from ..accuracy import model_accuracy
@@ -24,7 +24,7 @@ class Calibrated(NamedTuple):
     notes: list[str]
 
 
-def calibrated(model: FloatModel, images: Images | None, settings: Settings) -> Calibrated:
+def calibrated(model: Model, images: Images | None, settings: Settings) -> Calibrated:
     """A design that misses the marks is refused, unless the user made one of the CHOICES."""
     if images is None:
         return Calibrated(quantise(model, None, **settings), None, [])

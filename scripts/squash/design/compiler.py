@@ -10,8 +10,9 @@ from typing import Any
 from squash_model import rtl, targets
 from squash_model.errors import SquashError
 from squash_model.images import ImageSource, open_images
+from squash_model.model import Model
 from squash_model.network import store
-from squash_model.onnx_import import FloatModel, load_model
+from squash_model.onnx_import import load_model
 from squash_model.plan import Fabric, Plan, fit_device, plan, top_files
 from squash_model.plan.block import StageBlock
 from squash_model.plan.top import DEFAULT_TOP, check_name, instance_name
@@ -92,9 +93,7 @@ def compile_model(
     return design
 
 
-def _describe(
-    planned: Plan, quantised: Quantised, model: FloatModel, family: targets.Family
-) -> dict[str, Any]:
+def _describe(planned: Plan, quantised: Quantised, model: Model, family: targets.Family) -> dict[str, Any]:
     network, last = quantised.network, planned.blocks[-1]
     sizes = ("rows", "columns", "channels")
     return {

@@ -9,8 +9,9 @@ from typing import Any
 from squash_model.errors import SquashError
 from squash_model.fixed import Format
 from squash_model.layout import Layout
+from squash_model.model import Model
 from squash_model.network import store
-from squash_model.onnx_import import FloatModel, load_model
+from squash_model.onnx_import import load_model
 from squash_model.quantise import Quantised
 from squash_tb.dut import Dut
 from squash_tb.frames import Datapath
@@ -63,7 +64,7 @@ class Design:
         return Quantised.from_json(self.manifest["quantisation"], store.load(self._file(NETWORK_FILE)))
 
     @cached_property
-    def float_model(self) -> FloatModel:
+    def float_model(self) -> Model:
         return load_model(self._file(MODEL_FILE))
 
     @property

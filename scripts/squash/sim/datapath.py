@@ -6,8 +6,9 @@ from typing import Any
 
 from squash_model.graph import Graph
 from squash_model.images import Images, open_images
+from squash_model.model import Model
 from squash_model.network.evaluate import evaluate
-from squash_model.onnx_import import FloatModel, load_model
+from squash_model.onnx_import import load_model
 from squash_model.plan import cnn3
 from squash_model.quantise import Quantised, quantise
 from squash_tb.frames import Datapath
@@ -27,7 +28,7 @@ LISTED_IMAGES = 10_000  # whose classes go into the JSON
 class Job:
     """A stored network of sq_cnn3's shape, and the images to put through it."""
 
-    model: FloatModel
+    model: Model
     quantised: Quantised
     head: Graph  # what the RTL computes
     tail: Graph | None  # the classifier, in numpy; a narrowed head has none

@@ -6,14 +6,14 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from squash_model.onnx_import import FloatModel
+from squash_model.model import Model
 from squash_model.runtime import session
 
 
 class Unrounded:
     """`channels` gives how many of each layer's `whole_channels` the datapath keeps."""
 
-    def __init__(self, model: FloatModel, channels: Sequence[int], whole_channels: Sequence[int]) -> None:
+    def __init__(self, model: Model, channels: Sequence[int], whole_channels: Sequence[int]) -> None:
         self._layout, self._channels = model.input_layout, channels[-1]
         proto = onnx.load_from_string(model.to_bytes())
         graph, rounded = proto.graph, set()

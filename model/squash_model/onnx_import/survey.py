@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
@@ -18,7 +19,7 @@ from . import limits
 
 STANDARD_DOMAINS = ("", "ai.onnx")
 _READS_TYPE_ONLY = {"Shape": 0, "Size": 0, "CastLike": 1}  # the input whose values do not matter
-_REARRANGES = {"Identity", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze"}
+_REARRANGES = {"Identity", "Cast", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze"}
 _UNFOLDABLE = ("Random", "Bernoulli", "Multinomial", "If", "Loop", "Scan")
 # Older versions of these differ only by faults in their shape inference, or in having no reference kernel.
 _LEAST_OPSET = {"MaxPool": 22, "AveragePool": 22, "QuantizeLinear": 19, "DequantizeLinear": 19}
@@ -26,10 +27,10 @@ _SHAPE_VALUES = 64  # the largest constant that can bear on a shape
 
 
 @dataclass(eq=False)
-class Node:
+class OnnxNode:
     """A node that depends on the image."""
 
-    graph: "Graph"
+    survey: "Survey"
     proto: onnx.NodeProto
     attributes: dict[str, Any]
     fault: str | None = None  # why its output's shape could not be inferred
@@ -60,21 +61,21 @@ class Node:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.graph.shapes[self.output]
+        return self.survey.shapes[self.output]
 
     @property
     def data_inputs(self) -> list[str]:
-        graph = self.graph
+        survey = self.survey
         return [
             name
             for name in self.proto.input
-            if name and name not in graph.constants and name not in graph.unknown
+            if name and name not in survey.constants and name not in survey.unknown
         ]
 
     def constant(self, place: int, default: Any = None) -> Any:
         """A constant input, or the default where the node leaves it out."""
         name = self.proto.input[place] if place < len(self.proto.input) else ""
-        return self.graph.constants.get(name, default)
+        return self.survey.constants.get(name, default)
 
     def setting(self, attribute: str, place: int, default: Any = None) -> Any:
         """What older opsets give as an attribute and newer ones as an input."""
@@ -82,12 +83,12 @@ class Node:
 
 
 @dataclass(eq=False)
-class Graph:
+class Survey:
     opset: int
     input: str
     output: str
     fixed_batch: int | None  # a symbolic batch is taken as 1 in `shapes`
-    nodes: list[Node] = field(default_factory=list)
+    nodes: list[OnnxNode] = field(default_factory=list)
     constants: dict[str, np.ndarray] = field(default_factory=dict)
     steps: dict[str, np.ndarray] = field(default_factory=dict)  # of each value of a dequantised constant
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -103,36 +104,45 @@ class Graph:
         return helper.tensor_dtype_to_np_dtype(self.types[tensor])
 
 
-def survey(model: onnx.ModelProto) -> Graph:
-    graph = _frame(model)
+def take_survey(model: onnx.ModelProto) -> Survey:
+    survey = _frame(model)
     for tensor in model.graph.initializer:
         if tensor.data_location == onnx.TensorProto.EXTERNAL:
             raise SquashError(
                 f"the tensor {tensor.name!r} is in a separate file, so load the model by its path"
             )
         try:
-            _define(graph, tensor.name, numpy_helper.to_array(tensor))
+            _define(survey, tensor.name, numpy_helper.to_array(tensor))
         except (ValueError, TypeError, KeyError, OSError, onnx.checker.ValidationError) as error:
             raise SquashError(f"the model's tensor {tensor.name!r} is damaged: {error}") from error
-    for proto in _live_nodes(model, graph):
-        node = Node(graph, proto, {each.name: _attribute(each) for each in proto.attribute})
+    for proto in _live_nodes(model, survey):
+        node = OnnxNode(survey, proto, {each.name: _attribute(each) for each in proto.attribute})
         if not _is_foldable(node):
-            graph.nodes.append(node)
+            survey.nodes.append(node)
             _infer(node)
-        elif not all(name in graph.shapes for name in proto.input if name):
-            graph.unknown.update(proto.output)
+        elif not all(name in survey.shapes for name in proto.input if name):
+            survey.unknown.update(proto.output)
         elif node.op == "Constant":
             _fold(node)
         else:
             _infer(node)  # so that an oversized result is refused before it is made
             _fold(node)
-    if graph.output in graph.constants:
+    if survey.output in survey.constants:
         raise SquashError("the model's output does not depend on its input")
-    return graph
+    return survey
 
 
-def _frame(model: onnx.ModelProto) -> Graph:
-    """A graph with only its input and output."""
+def integer_limits(dtype: np.dtype) -> tuple[int, int] | None:
+    """The least and the greatest value of an integer type, the sub-byte ones included."""
+    try:
+        info = ml_dtypes.iinfo(dtype)
+    except ValueError:
+        return None
+    return int(info.min), int(info.max)
+
+
+def _frame(model: onnx.ModelProto) -> Survey:
+    """A survey of only the input and output."""
     opset = max((each.version for each in model.opset_import if each.domain in STANDARD_DOMAINS), default=0)
     if not limits.OLDEST_OPSET <= opset <= onnx.defs.onnx_opset_version():
         newest = onnx.defs.onnx_opset_version()
@@ -154,22 +164,22 @@ def _frame(model: onnx.ModelProto) -> Graph:
     kinds = onnx.TensorProto
     if tensor.elem_type not in (kinds.FLOAT, kinds.DOUBLE, kinds.FLOAT16, kinds.UINT8):
         raise SquashError(f"the input {name!r} must hold floats or unsigned bytes")
-    graph = Graph(opset, name, model.graph.output[0].name, sizes[0] if sizes[0] > 0 else None)
-    graph.shapes[name], graph.types[name] = (graph.batch, *sizes[1:]), tensor.elem_type
-    limits.require(math.prod(graph.shapes[name]), limits.TENSOR_VALUES, "values in its input")
-    return graph
+    survey = Survey(opset, name, model.graph.output[0].name, sizes[0] if sizes[0] > 0 else None)
+    survey.shapes[name], survey.types[name] = (survey.batch, *sizes[1:]), tensor.elem_type
+    limits.require(math.prod(survey.shapes[name]), limits.TENSOR_VALUES, "values in its input")
+    return survey
 
 
-def _live_nodes(model: onnx.ModelProto, graph: Graph) -> list[onnx.NodeProto]:
+def _live_nodes(model: onnx.ModelProto, survey: Survey) -> list[onnx.NodeProto]:
     """The nodes that the output needs, each after its inputs."""
     nodes = model.graph.node
     makers = {name: number for number, node in enumerate(nodes) for name in node.output if name}
     needs: dict[int, list[int]] = {}
-    waiting = [graph.output]
+    waiting = [survey.output]
     while waiting:
         name = waiting.pop()
-        graph.used.add(name)
-        if name not in makers and name not in graph.shapes:
+        survey.used.add(name)
+        if name not in makers and name not in survey.shapes:
             raise SquashError(f"the model is damaged: nothing in it makes the tensor {name!r}")
         if name in makers and makers[name] not in needs:
             inputs = list(filter(None, nodes[makers[name]].input))
@@ -186,31 +196,31 @@ def _attribute(attribute: onnx.AttributeProto) -> Any:
     return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
-def _define(graph: Graph, name: str, value: np.ndarray) -> None:
-    graph.constants[name], graph.shapes[name] = value, value.shape
-    graph.types[name] = helper.np_dtype_to_tensor_dtype(value.dtype)
+def _define(survey: Survey, name: str, value: np.ndarray) -> None:
+    survey.constants[name], survey.shapes[name] = value, value.shape
+    survey.types[name] = helper.np_dtype_to_tensor_dtype(value.dtype)
 
 
-def _is_foldable(node: Node) -> bool:
+def _is_foldable(node: OnnxNode) -> bool:
     if not onnx.defs.has(node.op) or node.op.startswith(_UNFOLDABLE):
         return False
     read = [name for place, name in enumerate(node.proto.input) if _READS_TYPE_ONLY.get(node.op) != place]
     return not set(read) & set(node.data_inputs)
 
 
-def _opset(node: Node) -> int:
-    return max(node.graph.opset, _LEAST_OPSET.get(node.op, 0))
+def _opset(node: OnnxNode) -> int:
+    return max(node.survey.opset, _LEAST_OPSET.get(node.op, 0))
 
 
-def _infer(node: Node) -> None:
-    graph, inputs = node.graph, list(filter(None, node.proto.input))
-    if not onnx.defs.has(node.op) or not all(name in graph.shapes for name in inputs):
+def _infer(node: OnnxNode) -> None:
+    survey, inputs = node.survey, list(filter(None, node.proto.input))
+    if not onnx.defs.has(node.op) or not all(name in survey.shapes for name in inputs):
         return
-    types = {name: helper.make_tensor_type_proto(graph.types[name], graph.shapes[name]) for name in inputs}
+    types = {name: helper.make_tensor_type_proto(survey.types[name], survey.shapes[name]) for name in inputs}
     small = {
-        name: numpy_helper.from_array(graph.constants[name])
+        name: numpy_helper.from_array(survey.constants[name])
         for name in inputs
-        if name in graph.constants and graph.constants[name].size <= _SHAPE_VALUES
+        if name in survey.constants and survey.constants[name].size <= _SHAPE_VALUES
     }
     try:
         schema = onnx.defs.get_schema(node.op, _opset(node))
@@ -228,30 +238,30 @@ def _infer(node: Node) -> None:
     for name, kind in outputs.items():
         dimensions = kind.tensor_type.shape.dim
         if kind.tensor_type.HasField("shape") and all(each.HasField("dim_value") for each in dimensions):
-            graph.shapes[name] = tuple(each.dim_value for each in dimensions)
-            graph.types[name] = kind.tensor_type.elem_type
-            limits.require(math.prod(graph.shapes[name]), limits.TENSOR_VALUES, f"values from {node.label}")
+            survey.shapes[name] = tuple(each.dim_value for each in dimensions)
+            survey.types[name] = kind.tensor_type.elem_type
+            limits.require(math.prod(survey.shapes[name]), limits.TENSOR_VALUES, f"values from {node.label}")
 
 
-def _fold(node: Node) -> None:
-    graph, proto = node.graph, node.proto
+def _fold(node: OnnxNode) -> None:
+    survey, proto = node.survey, node.proto
     feeds = {
-        name: graph.constants[name]
-        if name in graph.constants
-        else np.broadcast_to(np.zeros((), graph.dtype(name)), graph.shapes[name])
+        name: survey.constants[name]
+        if name in survey.constants
+        else np.broadcast_to(np.zeros((), survey.dtype(name)), survey.shapes[name])
         for name in filter(None, proto.input)
     }
     for name, value in zip(proto.output, _evaluate(node, feeds), strict=False):
-        _define(graph, name, value)
-    if node.op == "DequantizeLinear":
+        _define(survey, name, value)
+    if node.op == "DequantizeLinear" and integer_limits(survey.dtype(proto.input[0])):
         feeds[proto.input[0]] = np.ones_like(feeds[proto.input[0]])
         feeds |= {name: np.zeros_like(feeds[name]) for name in proto.input[2:] if name}
-        graph.steps[node.output] = _evaluate(node, feeds)[0]
-    elif node.op in _REARRANGES and proto.input[0] in graph.steps:
-        graph.steps[node.output] = _evaluate(node, feeds | {proto.input[0]: graph.steps[proto.input[0]]})[0]
+        survey.steps[node.output] = _evaluate(node, feeds)[0]
+    elif node.op in _REARRANGES and survey.dtype(node.output).kind == "f" and proto.input[0] in survey.steps:
+        survey.steps[node.output] = _evaluate(node, feeds | {proto.input[0]: survey.steps[proto.input[0]]})[0]
 
 
-def _evaluate(node: Node, feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
+def _evaluate(node: OnnxNode, feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
     from onnx.reference import ReferenceEvaluator
 
     def untyped(names: Any) -> list[onnx.ValueInfoProto]:

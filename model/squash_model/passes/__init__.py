@@ -1,0 +1,1 @@
+"""Rewrites of a float network. Each is a function from graph to graph, and keeps what the graph computes."""

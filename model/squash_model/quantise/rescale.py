@@ -1,0 +1,149 @@
+"""The requantisers that bring a tensor's codes into the form that an operator needs."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..fixed import Format
+from ..graph import Op
+from ..ops.affine import Affine
+from ..ops.conv import Conv
+from ..ops.requantise import Requantise
+from .context import WIDEST_CODES, Context
+from .encoding import Encoding, is_whole
+from .multipliers import fit_line
+from .ranges import choose_ranges, place_codes
+from .tensor import Tensor
+
+
+def settle(context: Context, x: Tensor, ahead: Iterable[Op], covering: float | None = None) -> Tensor:
+    """Codes of the activations' width, with any clipping done, for the operators `ahead`."""
+    if x.is_wide:
+        return narrow(context, x, context.activation_bits, influence(ahead, x.map.channels), covering)
+    return clip(context, x)
+
+
+def influence(ahead: Iterable[Op], channels: int) -> np.ndarray | None:
+    """The size of the next layer's weights, [outputs, channels]; None if the channels need one step."""
+    gain = np.ones(channels)
+    for op in ahead:
+        if isinstance(op, Conv):
+            return np.abs(op.weights).max((1, 2)) * gain if op.steps is None else None
+        if isinstance(op, Affine):
+            gain = gain * np.abs(op.scale)
+    return None
+
+
+def narrow(
+    context: Context, x: Tensor, bits: int, influence: np.ndarray | None = None, covering: float | None = None
+) -> Tensor:
+    """Unsigned codes over the range that calibration finds, which also does any clipping.
+
+    Given the next layer's `influence`, each channel has its own step. `covering` should be a code's value.
+    """
+    encoding, top, bounds = x.encoding, 2**bits - 1, x.encoding.bounds
+    steps, seen = np.abs(encoding.scale), context.observe(x)
+    ends = choose_ranges(seen, bounds, steps, influence, bits) if seen else x.clipped_range
+    wanted = np.clip(encoding.code(np.nan if covering is None else covering), *bounds)
+    low, slope = place_codes(ends, x.clipped_range, bounds, wanted, steps, bits, one_step=influence is None)
+    if seen and x.layer:
+        codes = (np.clip(seen.values, *bounds) - low) * slope
+        x.layer.saturates(((codes < -0.5) | (codes > top + 0.5)) & (steps > 0))
+    result = Encoding.linear(encoding.scale / slope, low * encoding.scale + encoding.offset)
+    slope = slope * ((bounds[0] < bounds[1]) & (steps > 0))  # a constant channel needs no multiplier
+    op = fit_line(context.name(x), slope, -low * slope, x.range, (0, top), context.tolerance)
+    return replace(requantise(x, op, result), is_wide=False)
+
+
+def clip(context: Context, x: Tensor) -> Tensor:
+    """Do any clipping that is due, and keep the codes as they are if it falls on them."""
+    if not x.needs_clipping:
+        return x.encoded(x.encoding.unclipped)
+    ones = np.ones(x.map.channels)
+    limits = _common_limits(x, ones, 0 * ones, (-np.inf, np.inf))
+    if limits and is_whole(x.clipped_range):
+        op = fit_line(context.name(x), ones, 0 * ones, x.range, limits, context.tolerance)
+        return requantise(x, op, x.encoding.unclipped)
+    return narrow(context, x, min(WIDEST_CODES, max(x.map.format.width, context.activation_bits)))
+
+
+def onto_grid(
+    context: Context, x: Tensor, step: float, limits: tuple[int, int], tolerance: float
+) -> tuple[Tensor, Requantise]:
+    """A requantiser that gives the values as multiples of `step`, within the limits, and its input."""
+    slope, intercept = x.encoding.scale / step, x.encoding.offset / step
+    if tight := _common_limits(x, slope, intercept, limits):
+        return x, fit_line(context.name(x), slope, intercept, x.range, tight, tolerance)
+    # The channels clip at different values, so that needs a requantiser of its own.
+    x = narrow(context, x, min(WIDEST_CODES, context.activation_bits + 4), np.ones((1, x.map.channels)))
+    return onto_grid(context, x, step, limits, tolerance)
+
+
+def increasing(x: Tensor, name: str) -> Tensor:
+    """Make greater codes stand for greater values, as a max pool needs."""
+    falling = x.encoding.scale < 0
+    if not falling.any():
+        return x
+    signs, codes = np.where(falling, -1, 1), x.map.format
+    if isinstance(conv := x.maker, Conv):
+        x = x.remade_by(replace(conv, weights=conv.weights * signs[:, None, None, None]))
+        return x.encoded(x.encoding.mirrored(falling))
+    about = codes.min + codes.max
+    x = x.then(Requantise(name, signs, falling * about, 0, codes.min, codes.max))
+    return x.encoded(x.encoding.mirrored(falling, about))
+
+
+def with_code_for(context: Context, x: Tensor, name: str, value: np.ndarray) -> tuple[Tensor, np.ndarray]:
+    """The tensor, widened if no code is near enough to the value, and each channel's code for it."""
+    encoding, codes = x.encoding, x.map.format
+
+    def holds(candidate: Encoding) -> bool:
+        place = np.where(candidate.offset == value, 0, candidate.code(value))
+        miss = np.abs(place - np.rint(place).clip(codes.min, codes.max))
+        return bool((miss <= 0.5 * 2.0 ** min(0, codes.width - context.activation_bits) + 1e-6).all())
+
+    if not holds(encoding):
+        ends, steps = encoding.value(x.range), np.abs(encoding.scale)
+        low, high = np.minimum(ends.min(0), value), np.maximum(ends.max(0), value)
+        for width in range(min(codes.width + 1, WIDEST_CODES), WIDEST_CODES + 1):
+            codes = Format(width, signed=False)
+            step = np.where(high > low, high - low, steps.max() or 1) / codes.max
+            parts = np.floor(steps / step + 1e-9)  # splitting each step evenly loses nothing
+            step = np.where(parts >= 1, steps / np.maximum(parts, 1), step)
+            if holds(Encoding.linear(step, low)):
+                break
+        slope, intercept = encoding.scale / step, (encoding.offset - low) / step
+        x = x.then(fit_line(name, slope, intercept, x.range, (0, codes.max), context.tolerance))
+        x = x.encoded(Encoding.linear(step, low))
+    return x, np.rint(np.nan_to_num(x.encoding.code(value))).clip(codes.min, codes.max).astype(np.int64)
+
+
+def requantise(x: Tensor, op: Requantise, result: Encoding) -> Tensor:
+    """Apply `op`, whose codes have the encoding `result`.
+
+    One that only adds a constant and clips is merged into the requantiser before it, or into the encoding.
+    """
+    varying = x.range[0] < x.range[1]
+    if not op.shift and varying.any() and (op.multiplier[varying] == 1).all():
+        added = int(op.offset[varying][0])
+        if (x.range[0] * op.multiplier + op.offset == x.range[0] + added).all():
+            last = x.maker
+            if isinstance(last, Requantise) and last.shift < 40 and not (last.ties_to_even and added % 2):
+                low, high = np.clip([last.low + added, last.high + added], op.low, op.high).tolist()
+                merged = replace(last, offset=last.offset + (added << last.shift), low=low, high=high)
+                return x.remade_by(merged).encoded(result)
+            if op.low <= x.range.min() + added and x.range.max() + added <= op.high:
+                return x.encoded(Encoding.linear(result.scale, result.offset + added * result.scale))
+    return x.then(op).encoded(result)
+
+
+def _common_limits(
+    x: Tensor, slope: np.ndarray, intercept: np.ndarray, limits: tuple[float, float]
+) -> tuple[int, int] | None:
+    """The tightest limits on a line's codes, if one pair does every channel's clipping."""
+    free, clipped = (
+        np.floor(ends * slope + intercept + 0.5).clip(*limits) for ends in (x.range, x.clipped_range)
+    )
+    low, high = int(clipped.min()), int(clipped.max())
+    return (low, high) if (free.clip(low, high) == clipped).all() else None
