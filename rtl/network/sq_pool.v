@@ -1,7 +1,8 @@
 // Max or average pooling of any window, stride and padding. Cells outside the map do not count.
 //
 // A mean is floor(sum * 2^EXTRA_BITS / cells + 1/2), and is EXTRA_BITS wider than the input.
-// Latency two clocks for a maximum and six for a mean; one beat a clock.
+// Latency two clocks for a maximum and six for a mean; one beat a clock. A window that is the whole map takes one
+// accumulator a channel, and a clock less.
 `default_nettype none
 
 module sq_pool #(
@@ -21,24 +22,30 @@ module sq_pool #(
     parameter integer IN_SIGNED      = 1,  // 1: two's complement
     parameter integer AVERAGE        = 0,  // 0: maximum; 1: mean
     parameter integer EXTRA_BITS     = 0,  // fraction bits that a mean gains
-    parameter integer USE_DSP        = 1   // how a mean multiplies: see sq_multiply
+    parameter integer USE_DSP        = 1,  // how a mean multiplies: see sq_multiply
+    parameter integer OUT_LANES      = LANES,  // channels a beat out; a mean with no padding may divide fewer at once
+    parameter integer SLIDE_DOWN     = 0,  // 1 where many windows overlap down the columns: see sq_pool_1d
+    parameter integer SLIDE_ACROSS   = 0   // likewise along the rows
 ) (
-    input  wire                               clk,
-    input  wire                               rst,
-    input  wire [             LANES*IN_W-1:0] s_axis_tdata,
-    input  wire                               s_axis_tvalid,
-    output wire                               s_axis_tready,
-    output wire [LANES*(IN_W+EXTRA_BITS)-1:0] m_axis_tdata,
-    output wire                               m_axis_tvalid,
-    input  wire                               m_axis_tready
+    input  wire                                   clk,
+    input  wire                                   rst,
+    input  wire [                 LANES*IN_W-1:0] s_axis_tdata,
+    input  wire                                   s_axis_tvalid,
+    output wire                                   s_axis_tready,
+    output wire [OUT_LANES*(IN_W+EXTRA_BITS)-1:0] m_axis_tdata,
+    output wire                                   m_axis_tvalid,
+    input  wire                                   m_axis_tready
 );
   localparam integer OUT_ROWS = (PAD_TOP + ROWS + PAD_BOTTOM - KERNEL_ROWS) / STRIDE_ROWS + 1;
   localparam integer OUT_COLUMNS = (PAD_LEFT + COLUMNS + PAD_RIGHT - KERNEL_COLUMNS) / STRIDE_COLUMNS + 1;
   localparam integer OUT_W = IN_W + EXTRA_BITS;
   localparam integer CELLS = KERNEL_ROWS * KERNEL_COLUMNS;
   localparam integer WIDTH = AVERAGE != 0 ? IN_W + $clog2(CELLS) : IN_W;
+  localparam PADDED = PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0;
+  // The whole map is pooled as one long row.
+  localparam WHOLE = !PADDED && KERNEL_ROWS == ROWS && KERNEL_COLUMNS == COLUMNS;
   // Where padding makes the number of cells vary, a lane of ones is summed beside the codes.
-  localparam integer COUNTED = AVERAGE != 0 && PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0 ? 1 : 0;
+  localparam integer COUNTED = AVERAGE != 0 && PADDED ? 1 : 0;
   localparam integer BITS = (LANES + COUNTED) * WIDTH;
   // Flipping the sign bit makes signed codes unsigned and keeps their order.
   localparam [IN_W-1:0] IN_FLIP = IN_SIGNED != 0 ? ~({IN_W{1'b1}} >> 1) : 0;
@@ -46,7 +53,7 @@ module sq_pool #(
 
   reg [BITS-1:0] codes;
   wire [BITS-1:0] across, pooled;
-  wire [LANES*OUT_W-1:0] result;
+  wire [OUT_LANES*OUT_W-1:0] result;
   wire across_valid, across_ready, pooled_valid, pooled_ready;
   integer n;
 
@@ -55,26 +62,32 @@ module sq_pool #(
     codes[BITS-WIDTH] = 1'b1;
     for (n = 0; n < LANES; n = n + 1) codes[n*WIDTH+:IN_W] = s_axis_tdata[n*IN_W+:IN_W] ^ IN_FLIP;
   end
-  assign m_axis_tdata = result ^ {LANES{OUT_FLIP}};
+  assign m_axis_tdata = result ^ {OUT_LANES{OUT_FLIP}};
 
   sq_pool_1d #(
-      .SIZE(COLUMNS), .INNER(CHANNELS / LANES), .KERNEL(KERNEL_COLUMNS), .STRIDE(STRIDE_COLUMNS), .PAD(PAD_LEFT),
-      .POSITIONS(OUT_COLUMNS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE)
+      .SIZE(WHOLE ? CELLS : COLUMNS), .INNER(CHANNELS / LANES), .KERNEL(WHOLE ? CELLS : KERNEL_COLUMNS),
+      .STRIDE(STRIDE_COLUMNS), .PAD(PAD_LEFT), .POSITIONS(OUT_COLUMNS), .LANES(LANES + COUNTED), .WIDTH(WIDTH),
+      .SUM(AVERAGE), .SLIDING(SLIDE_ACROSS)
   ) along_rows (
       .clk(clk), .rst(rst),
       .s_axis_tdata(codes), .s_axis_tvalid(s_axis_tvalid), .s_axis_tready(s_axis_tready),
       .m_axis_tdata(across), .m_axis_tvalid(across_valid), .m_axis_tready(across_ready)
   );
-  sq_pool_1d #(
-      .SIZE(ROWS), .INNER(OUT_COLUMNS * CHANNELS / LANES), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS), .PAD(PAD_TOP),
-      .POSITIONS(OUT_ROWS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE)
-  ) down_columns (
-      .clk(clk), .rst(rst),
-      .s_axis_tdata(across), .s_axis_tvalid(across_valid), .s_axis_tready(across_ready),
-      .m_axis_tdata(pooled), .m_axis_tvalid(pooled_valid), .m_axis_tready(pooled_ready)
-  );
-
   generate
+    if (WHOLE) begin : g_whole
+      assign {pooled, pooled_valid, across_ready} = {across, across_valid, pooled_ready};
+    end else begin : g_rows
+      sq_pool_1d #(
+          .SIZE(ROWS), .INNER(OUT_COLUMNS * CHANNELS / LANES), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS),
+          .PAD(PAD_TOP), .POSITIONS(OUT_ROWS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE),
+          .SLIDING(SLIDE_DOWN)
+      ) down_columns (
+          .clk(clk), .rst(rst),
+          .s_axis_tdata(across), .s_axis_tvalid(across_valid), .s_axis_tready(across_ready),
+          .m_axis_tdata(pooled), .m_axis_tvalid(pooled_valid), .m_axis_tready(pooled_ready)
+      );
+    end
+
     if (LANES < 1 || CHANNELS % LANES != 0) begin : g_bad_lanes
       sq_error_LANES_must_divide_CHANNELS error ();
     end else if (PAD_TOP >= KERNEL_ROWS || PAD_BOTTOM >= KERNEL_ROWS ||
@@ -85,17 +98,28 @@ module sq_pool #(
       sq_error_ROWS_and_COLUMNS_must_hold_the_KERNEL error ();
     end else if (AVERAGE == 0 && EXTRA_BITS != 0) begin : g_bad_extra
       sq_error_EXTRA_BITS_must_be_0_for_a_maximum error ();
+    end else if (OUT_LANES != LANES && (AVERAGE == 0 || PADDED)) begin : g_bad_out_lanes
+      sq_error_OUT_LANES_must_be_LANES_but_for_a_mean_with_no_padding error ();
     end else if (AVERAGE == 0) begin : g_maximum
       assign {result, m_axis_tvalid, pooled_ready} = {pooled, pooled_valid, m_axis_tready};
     end else begin : g_mean
       localparam integer CELL_W = $clog2(CELLS + 1);
       wire [CELL_W-1:0] cells = COUNTED != 0 ? pooled[BITS-WIDTH+:CELL_W] : CELLS[CELL_W-1:0];
       wire unused = &pooled[BITS-1-:WIDTH];
+      wire [OUT_LANES*WIDTH-1:0] sums;
+      wire sums_valid, sums_ready;
+
+      sq_gearbox #(.IN_W(LANES * WIDTH), .OUT_W(OUT_LANES * WIDTH)) splitter (
+          .clk(clk), .rst(rst),
+          .s_axis_tdata(pooled[LANES*WIDTH-1:0]), .s_axis_tvalid(pooled_valid), .s_axis_tready(pooled_ready),
+          .m_axis_tdata(sums), .m_axis_tvalid(sums_valid), .m_axis_tready(sums_ready)
+      );
       sq_mean #(
-          .LANES(LANES), .IN_W(IN_W), .CELLS(CELLS), .VARYING(COUNTED), .EXTRA_BITS(EXTRA_BITS), .USE_DSP(USE_DSP)
+          .LANES(OUT_LANES), .IN_W(IN_W), .CELLS(CELLS), .VARYING(COUNTED), .EXTRA_BITS(EXTRA_BITS),
+          .USE_DSP(USE_DSP)
       ) mean (
           .clk(clk), .rst(rst),
-          .s_axis_tdata({cells, pooled[LANES*WIDTH-1:0]}), .s_axis_tvalid(pooled_valid), .s_axis_tready(pooled_ready),
+          .s_axis_tdata({cells, sums}), .s_axis_tvalid(sums_valid), .s_axis_tready(sums_ready),
           .m_axis_tdata(result), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
       );
     end

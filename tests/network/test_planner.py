@@ -68,6 +68,17 @@ def test_a_shallow_table_of_weights_can_go_into_block_ram():
     assert rams[1] == rams[0] + 1
 
 
+@pytest.mark.parametrize(
+    ("kind", "window", "most"),
+    [("average", Window((480, 640)), 2000), ("max", Window((1, 31)), 1200)],
+)
+def test_a_large_pool_takes_little_logic(kind, window, most):
+    design = plan(Graph.chain(Map(480, 640, 8, PIXEL), [Pool("pool", kind, window)]), 480 * 640)
+    measured = area(Datapath.of_plan(design).dut, "ecp5", block_ram=True).luts
+    assert measured < most
+    assert design.cost(Fabric(targets.family("ecp5"), dsp=False)).luts == pytest.approx(measured, rel=0.3)
+
+
 def test_a_map_past_the_size_limit():
     with pytest.raises(SquashError, match="9,000 rows or columns in a map, and the limit is 8,192"):
         plan(Graph.chain(Map(2, 9000, 1, PIXEL), (Pool("pool", "max", Window((2, 2))),)))

@@ -83,6 +83,25 @@ def test_pool_geometry(name, kind):
     check_block(PoolBlock(Map(rows, columns, 4, SIGNED), 2, pool, dsps=0 if columns % 2 else None))
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_pools_with_large_windows(seed):
+    rng = np.random.default_rng(seed)
+    source = Map(*(int(size) for size in rng.integers(1, 10, 2)), 4, SIGNED)
+    kernel = tuple(int(rng.integers(max(size // 2, 2), size + 3)) for size in source.shape[:2])
+    pads = [
+        int(rng.integers(size - 1 if size > length else 0, size))
+        for size, length in zip(kernel, source.shape[:2], strict=True)
+    ]
+    window = Window(kernel, (1 + seed % 2, 1 + seed % 3), (*pads, *(min(size - 1, 2) for size in kernel)))
+    pool = Pool("pool", ["max", "average"][seed // 5], window)
+    check_block(PoolBlock(source, 2, pool, 0, sliding=tuple(rng.random(2) < 0.5)), None, ["none", "random"])
+
+
+@pytest.mark.parametrize(("lanes", "dividers"), [(8, 1), (4, 2), (2, 1)])
+def test_a_mean_of_the_whole_map_shares_its_dividers(lanes, dividers):
+    check_block(PoolBlock(Map(2, 3, 8, SIGNED), lanes, Pool("pool", "average", Window((2, 3))), 0, dividers))
+
+
 def test_a_large_full_scale_mean_does_not_overflow():
     means = check_block(
         PoolBlock(Map(13, 17, 1, PIXEL), 1, Pool("pool", "average", Window((13, 17))), 0), None, ["none"]

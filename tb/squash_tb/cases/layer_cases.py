@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -109,10 +110,12 @@ def window(name: str, source: Map, shape: Window) -> StreamCase:
     return StreamCase(name, Dut("sq_window", parameters), *buses, draw, windows, _CLOCKS // clocks, clocks)
 
 
-def pool(name: str, source: Map, lanes: int, window: Window, extra_bits: int | None = None) -> StreamCase:
+def pool(
+    name: str, source: Map, lanes: int, window: Window, extra_bits: int | None = None, **way: Any
+) -> StreamCase:
     """A maximum, or with `extra_bits` a mean."""
     stage = Pool(name, "max" if extra_bits is None else "average", window, extra_bits or 0)
-    return block_case(name, PoolBlock(source, lanes, stage, 0))
+    return block_case(name, PoolBlock(source, lanes, stage, 0, **way))
 
 
 def pad(name: str, source: Map, pads: tuple[int, int, int, int]) -> StreamCase:
@@ -157,6 +160,10 @@ def directed() -> list[StreamCase]:
         pool("max-pool", grid(5, 6, 6, 3, signed=True), 2, Window((3, 3), (2, 2), _SAME)),
         pool("mean-pool-padded", grid(5, 4, 2, 3), 2, Window((3, 3), (1, 1), (1, 1, 2, 1)), 1),
         pool("mean-pool", grid(6, 4, 2, 3, signed=True), 1, Window((3, 2), (3, 2)), 0),
+        pool("max-pool-few", grid(6, 9, 1, 4), 1, Window((5, 7), (1, 2), (0, 1, 1, 1))),
+        pool("mean-pool-whole", grid(3, 2, 4, 3), 2, Window((3, 2)), 1, dividers=1),
+        pool("max-pool-sliding", grid(4, 8, 2, 4), 1, Window((3, 6), (1, 2), _SAME), sliding=(True, True)),
+        pool("mean-pool-sliding", grid(2, 8, 2, 3), 2, Window((1, 4)), 2, sliding=(False, True)),
         pad("pad", grid(3, 2, 3, 8), (1, 2, 2, 1)),
         requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
         requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
