@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..fixed import Format
+from ..fixed import ARITHMETIC_BITS, Format
 from ..graph import Op
 from ..ops.affine import Affine
 from ..ops.conv import Conv
@@ -52,7 +52,7 @@ def narrow(
         x.layer.saturates(((codes < -0.5) | (codes > top + 0.5)) & (steps > 0))
     result = Encoding.linear(encoding.scale / slope, low * encoding.scale + encoding.offset)
     slope = slope * ((bounds[0] < bounds[1]) & (steps > 0))  # a constant channel needs no multiplier
-    op = fit_line(context.name(x), slope, -low * slope, x.range, (0, top), context.tolerance)
+    x, op = _line(x, context.name(x), slope, -low * slope, (0, top), context.tolerance)
     return replace(requantise(x, op, result), is_wide=False)
 
 
@@ -74,7 +74,7 @@ def onto_grid(
     """A requantiser that gives the values as multiples of `step`, within the limits, and its input."""
     slope, intercept = x.encoding.scale / step, x.encoding.offset / step
     if tight := _common_limits(x, slope, intercept, limits):
-        return x, fit_line(context.name(x), slope, intercept, x.range, tight, tolerance)
+        return _line(x, context.name(x), slope, intercept, tight, tolerance)
     # The channels clip at different values, so that needs a requantiser of its own.
     x = narrow(context, x, min(WIDEST_CODES, context.activation_bits + 4), np.ones((1, x.map.channels)))
     return onto_grid(context, x, step, limits, tolerance)
@@ -136,6 +136,31 @@ def requantise(x: Tensor, op: Requantise, result: Encoding) -> Tensor:
             if op.low <= x.range.min() + added and x.range.max() + added <= op.high:
                 return x.encoded(Encoding.linear(result.scale, result.offset + added * result.scale))
     return x.then(op).encoded(result)
+
+
+def _line(
+    x: Tensor, name: str, slope: np.ndarray, intercept: np.ndarray, limits: tuple[int, int], tolerance: float
+) -> tuple[Tensor, Requantise]:
+    """The requantiser for a line, and its input.
+
+    Channels share a shift, so on wide sums a steep channel can leave a gentle one no bits for its multiplier.
+    Then each channel is first centred and scaled by a power of two, which makes the slopes alike.
+    """
+    op = fit_line(name, slope, intercept, x.range, limits, tolerance)
+    room = ARITHMETIC_BITS - 4 - x.map.format.width
+    if np.abs(op.multiplier).max() < 2 ** (room - 2):
+        return x, op
+    live = np.ptp(np.clip(x.range * slope + intercept, *limits), axis=0) >= 1
+    slope_or_one, guard = np.where(live, slope, 1), 4 / tolerance
+    centre = np.rint(np.clip((sum(limits) / 2 - intercept) / slope_or_one, *x.range)).astype(np.int64)
+    powers = np.ceil(np.log2(np.abs(slope_or_one) * guard)).astype(np.int64)
+    shift = max(0, -int(powers.min()))
+    multiplier = 1 << np.minimum(powers + shift, room)
+    gain, most = multiplier / 2.0**shift, int((limits[1] - limits[0] + 2) * guard)
+    encoding = Encoding.linear(x.encoding.scale / gain, x.encoding.offset + centre * x.encoding.scale)
+    x = x.then(Requantise(name, multiplier, (1 << shift) // 2 - centre * multiplier, shift, -most, most))
+    op = fit_line(name, slope / gain, intercept + centre * slope, x.range, limits, tolerance)
+    return x.encoded(encoding), op
 
 
 def _common_limits(
