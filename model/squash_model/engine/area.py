@@ -1,7 +1,7 @@
 """The area of `sq_dot`, from the number of non-zero binary digits in its weights, without the search."""
 
 from functools import lru_cache
-from math import exp, log
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,18 @@ from .constant import sum_format
 from .digits import signed_digits
 from .style import Style, choose_style
 
-# The logarithm of the graph's 6-input LUTs, or flip-flops, for each digit: coefficients of `_features`,
-# fitted by least squares to 390 random layers of 2 to 90 outputs, 6 to 1,260 inputs and 2 to 12 bits.
-_DIRECT_LUTS = (0.542, 0.089, -0.14, 0.095, -0.011, 0.0, 0.01, 0.488, 0.069, 0.0)
-_DIRECT_FLIP_FLOPS = (1.364, -0.056, -0.049, 0.134, 0.002, -0.027, 0.01, 0.16, 0.128, 0.0)
-_COUNTED_LUTS = (0.444, -0.102, 0.005, 0.174, 0.0, -0.013, 0.009, 0.936, 0.005, -0.351)
-_COUNTED_FLIP_FLOPS = (1.104, -0.393, 0.095, 0.241, 0.024, -0.032, 0.013, 1.026, -0.116, -0.207)
+# The logarithm of the graph's 6-input LUTs, then flip-flops, for each digit: coefficients of `features`,
+# by whether the engine counts bits. `squash bench fit` fits them, and the families' rates.
+FITS = {
+    False: (
+        (0.542, 0.089, -0.14, 0.095, -0.011, 0.0, 0.01, 0.488, 0.069, 0.0),
+        (1.364, -0.056, -0.049, 0.134, 0.002, -0.027, 0.01, 0.16, 0.128, 0.0),
+    ),
+    True: (
+        (0.444, -0.102, 0.005, 0.174, 0.0, -0.013, 0.009, 0.936, 0.005, -0.351),
+        (1.104, -0.393, 0.095, 0.241, 0.024, -0.032, 0.013, 1.026, -0.116, -0.207),
+    ),
+}
 
 
 class Estimate(NamedTuple):
@@ -33,9 +39,7 @@ def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
     outputs, inputs = len(conv.weights), conv.weights[0].size
     style = choose_style(inputs, source.format.width, beats)
     terms, sum_width = _sizes(conv, source.format)
-    features = _features(terms, outputs, inputs, style)
-    fits = (_COUNTED_LUTS, _COUNTED_FLIP_FLOPS) if style.counted else (_DIRECT_LUTS, _DIRECT_FLIP_FLOPS)
-    luts, flip_flops = (terms * exp(np.dot(fit, features)) for fit in fits)
+    luts, flip_flops = terms * np.exp(np.dot(FITS[style.counted], features(terms, outputs, inputs, style)))
 
     if not style.counted:
         luts *= rates.direct
@@ -56,7 +60,7 @@ def _sizes(conv: Conv, codes: Format) -> tuple[int, int]:
     return int(np.count_nonzero(signed_digits(weights))), sum_format(weights, codes).width
 
 
-def _features(terms: int, outputs: int, inputs: int, style: Style) -> tuple[float, ...]:
+def features(terms: int, outputs: int, inputs: int, style: Style) -> tuple[float, ...]:
     def bounded_log(value: float, low: float, high: float) -> float:
         return log(min(max(value, low), high))  # A fit means nothing outside its data.
 
