@@ -1,8 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 
+import squash
 from squash.synthesis import area
 from squash_model import paths, targets
 from squash_model.errors import SquashError
@@ -16,6 +18,7 @@ from squash_model.plan import Fabric, cnn3, fit_device, plan
 from squash_model.plan.operators.conv import FoldedConv
 from squash_model.quantise import quantise
 from squash_tb.frames import Datapath
+from support.onnx_models import Net
 
 
 def example(name):
@@ -82,6 +85,12 @@ def test_a_large_pool_takes_little_logic(kind, window, most):
 def test_a_map_past_the_size_limit():
     with pytest.raises(SquashError, match="9,000 rows or columns in a map, and the limit is 8,192"):
         plan(Graph.chain(Map(2, 9000, 1, PIXEL), (Pool("pool", "max", Window((2, 2))),)))
+
+
+def test_a_model_past_the_limit_is_refused_before_its_images_are_read(tmp_path):
+    onnx.save(Net(1, 1, 3000, 3000).add("Conv", np.ones((2, 1, 3, 3))).proto(), tmp_path / "large.onnx")
+    with pytest.raises(SquashError, match="9,000,000 pixels in a map"):
+        squash.compile(tmp_path / "large.onnx", tmp_path / "design", tmp_path / "absent.npy")
 
 
 def test_what_does_not_fit_says_what_would():

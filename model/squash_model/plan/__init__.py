@@ -2,9 +2,9 @@
 
 from .block import ENGINES
 from .cost import Cost, Fabric
-from .limits import check_maps, check_size
+from .limits import check_size
 from .planner import fit_device, plan
 from .streams import Plan
 from .top import top_files
 
-__all__ = ["ENGINES", "Cost", "Fabric", "Plan", "check_maps", "check_size", "fit_device", "plan", "top_files"]
+__all__ = ["ENGINES", "Cost", "Fabric", "Plan", "check_size", "fit_device", "plan", "top_files"]

@@ -1,7 +1,5 @@
 """The largest network that squash plans."""
 
-from collections.abc import Iterable
-
 from ..errors import SquashError
 from ..graph import Graph
 from ..ops.conv import Conv
@@ -15,17 +13,12 @@ _FEWEST_BITS = 2  # that a float weight could take
 
 def check_size(network: Graph) -> None:
     """It evaluates nothing, so it can refuse a float network before calibration."""
-    check_maps(each.shape for each in network.maps)
+    _require(max(max(each.rows, each.columns) for each in network.maps), MAX_SIDE, "rows or columns in a map")
+    _require(max(each.pixels for each in network.maps), MAX_PIXELS, "pixels in a map")
     for op in network.ops:
         if isinstance(op, Conv):
             bits = _FEWEST_BITS if network.input.is_real else FoldedConv.weight_bits(op)
             _require(op.weights.size * bits, MAX_WEIGHT_BITS, "bits of weights in a layer")
-
-
-def check_maps(shapes: Iterable[tuple[int, int, int]]) -> None:
-    for rows, columns, _ in shapes:
-        _require(max(rows, columns), MAX_SIDE, "rows or columns in a map")
-        _require(rows * columns, MAX_PIXELS, "pixels in a map")
 
 
 def _require(size: int, limit: int, what: str) -> None:

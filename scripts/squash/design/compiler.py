@@ -13,7 +13,7 @@ from squash_model.images import ImageSource, open_images
 from squash_model.model import Model
 from squash_model.network import store
 from squash_model.onnx_import import load_model
-from squash_model.plan import Fabric, Plan, fit_device, plan, top_files
+from squash_model.plan import Fabric, Plan, check_size, fit_device, plan, top_files
 from squash_model.plan.block import StageBlock
 from squash_model.plan.top import DEFAULT_TOP, check_name, instance_name
 from squash_model.quantise import Quantised
@@ -49,6 +49,7 @@ def compile_model(
     folder.check_target(out)
 
     float_model = load_model(model)
+    check_size(float_model.graph)
     images = None
     if calibrate is not None:
         shape, layout = float_model.input_shape, float_model.input_layout
