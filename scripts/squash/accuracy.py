@@ -13,6 +13,8 @@ from squash_tb.scoreboard import Scoreboard
 
 from .batches import batch_size
 
+_MOST_VALUES = 1 << 20  # of one output, roughly
+
 
 @dataclass
 class Accuracy(Scoreboard):
@@ -80,14 +82,14 @@ def threshold(quantised: Quantised) -> float:
 
 
 def model_accuracy(model: Model, quantised: Quantised, images: np.ndarray) -> Accuracy:
-    """The bit-exact model against the float one."""
+    """The bit-exact model against the float one. Of a very large output, evenly spread values are compared."""
     accuracy, network = Accuracy(), quantised.network
-    size = batch_size(network.input, network.maps[-1])
+    size, stride = batch_size(network.input, network.maps[-1]), network.maps[-1].size // _MOST_VALUES | 1
     for start in range(0, len(images), size):
         batch = images[start : start + size]
         values = quantised.decode(evaluate(network, quantised.encode(batch)))
         truth = model.run(quantised.to_floats(batch))
-        accuracy.measure(values, truth)
+        accuracy.measure(*(each.reshape(len(batch), -1)[:, ::stride] for each in (values, truth)))
         if class_count(quantised):
             accuracy.classify(values, truth, threshold(quantised))
     return accuracy

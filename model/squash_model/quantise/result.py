@@ -32,7 +32,7 @@ class Quantised:
     def decode(self, codes: np.ndarray) -> np.ndarray:
         """The float32 output, in the ONNX output's layout, for the network's output codes."""
         values = np.reshape(codes, (-1, *self.output.map_shape)) * self.network.output_scale
-        values = values + self.network.output_offset
+        values += self.network.output_offset
         if self.softmax:
             values = self.softmax.apply(values)
         return np.ascontiguousarray(self.output.to_tensors(values), np.float32)

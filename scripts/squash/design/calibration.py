@@ -15,6 +15,7 @@ from ..marks import Marks
 from ..remedies import Settings, advise
 
 _JUDGED_IMAGES = 128
+_JUDGED_VALUES = 1 << 23  # of the largest map, over those images
 CHOICES = ("bits", "input_bits", "activation")  # the settings that trade accuracy for area
 
 
@@ -35,7 +36,8 @@ def calibrated(model: Model, images: Images | None, settings: Settings) -> Calib
         images, drawn = images.subset(np.sort(drawn)), np.argsort(np.argsort(drawn))
     quantised = quantise(model, images.batches(min(size, 256)), **settings)
 
-    judged = images.take(np.sort(drawn[:_JUDGED_IMAGES]))
+    largest = max(each.size for each in quantised.network.maps)
+    judged = images.take(np.sort(drawn[: np.clip(_JUDGED_VALUES // largest, 1, _JUDGED_IMAGES)]))
     accuracy, marks = model_accuracy(model, quantised, judged), Marks()
     if missed := marks.missed(accuracy):
         advice = advise(model, quantised, settings, marks, images.take(np.sort(drawn)), judged)
