@@ -82,7 +82,7 @@ def threshold(quantised: Quantised) -> float:
 
 
 def model_accuracy(model: Model, quantised: Quantised, images: np.ndarray) -> Accuracy:
-    """The bit-exact model against the float one. Of a very large output, evenly spread values are compared."""
+    """The bit-exact model against the float one. A very large output is sampled evenly."""
     accuracy, network = Accuracy(), quantised.network
     size, stride = batch_size(network.input, network.maps[-1]), network.maps[-1].size // _MOST_VALUES | 1
     for start in range(0, len(images), size):
