@@ -27,6 +27,9 @@ def test_a_slice_of_the_proofs_holds(tmp_path):
     assert main(["formal", "--out", str(tmp_path), *(f"--only={name}" for name in names)]) == 0
     result = json.loads((tmp_path / "formal.json").read_text())
     assert result["passed"] and [row["result"] for row in result["rows"]] == ["proved"] * len(names)
+    replayed = [row["proof"] for row in result["rows"] if row["data"] == "fixed frames"]
+    assert replayed == ["window", "max-pool", "serial"]
+    assert (result["any_data"], result["fixed_frames"]) == (5, 3)
 
 
 def test_every_promise_of_monotonicity_and_every_xc7_leaf_has_a_proof():

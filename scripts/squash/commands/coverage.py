@@ -2,6 +2,7 @@
 
 import argparse
 
+from squash_model.files import discard
 from squash_tb.signoff.names import pick
 
 from .. import arguments
@@ -23,5 +24,6 @@ def run(args: argparse.Namespace) -> int:
 
     from ..outcomes import publish
 
+    discard(args.out / "coverage.json")
     cases = pick(catalogue.directed(), args.only)
     return publish(coverage.check(cases, Options(seed=args.seed), args.file, args.cluster), args.out)

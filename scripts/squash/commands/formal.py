@@ -2,6 +2,7 @@
 
 import argparse
 
+from squash_model.files import discard
 from squash_tb.signoff.names import pick
 
 from .. import arguments
@@ -18,4 +19,5 @@ def run(args: argparse.Namespace) -> int:
 
     from ..outcomes import publish
 
+    discard(args.out / "formal.json")
     return publish(formal.check(pick(proofs.proofs(), args.only), args.out, args.cluster), args.out)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from squash_model.files import discard
 from squash_model.targets import FAMILIES
 from squash_tb.signoff.names import pick
 
@@ -25,6 +26,7 @@ def run(args: argparse.Namespace) -> int:
 
     from ..outcomes import publish
 
+    discard(args.out / "gates.json")
     cases = pick(catalogue.for_gates(), args.only)
     families = [args.family] if args.family else gates.FAMILIES
     simulators = [args.sim] if args.sim else SIMULATORS

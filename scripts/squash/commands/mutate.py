@@ -2,6 +2,7 @@
 
 import argparse
 
+from squash_model.files import discard
 from squash_tb.signoff.names import pick
 
 from .. import arguments
@@ -22,6 +23,7 @@ def run(args: argparse.Namespace) -> int:
 
     from ..outcomes import publish
 
+    discard(args.out / "mutate.json")
     cases = pick(catalogue.directed(), args.only)
     options = Options(args.sim, waves=False, seed=args.seed)
     return publish(mutation.check(cases, args.faults, options, args.cluster), args.out)

@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from squash_model.errors import SquashError
+from squash_model.files import discard
 
 from .. import arguments
 
@@ -37,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
     from ..outcomes import publish
     from ..report import write_report
 
+    discard(args.out / "regress.json", args.out / "junit.xml", args.out / "report.html")
     for option in ("rounds", "jobs"):
         if getattr(args, option) is not None and getattr(args, option) < 1:
             raise SquashError(f"--{option} must be at least 1, not {getattr(args, option)}")

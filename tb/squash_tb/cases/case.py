@@ -56,7 +56,9 @@ class StreamCase:
 
     @property
     def drives(self) -> tuple[str, ...]:
-        return (RESET, *STALL_PATTERNS, *[MALFORMED] * self.dut.has_port("frame_error"))
+        if self.dut.has_port("frame_error"):
+            return (RESET, *STALL_PATTERNS, MALFORMED)
+        return (RESET, *STALL_PATTERNS)
 
     def play(self, drive: str, options: Options, stand_in: Dut | None = None) -> int:
         """Check the design, or a netlist that stands in for it, against its model. Returns the clocks run."""
@@ -98,9 +100,8 @@ class StreamCase:
             np.resize(frame, (length, frame.shape[1])) for frame, length in zip(frames, lengths, strict=True)
         ]
         frames[np.arange(beats) >= lengths[:, None]] = 0
-        errors = np.count_nonzero(
-            np.diff(lengths != beats, prepend=0) == 1
-        )  # The flag falls at a good frame.
+        # The flag falls at a good frame, so a run of bad ones raises it once.
+        errors = np.count_nonzero(np.diff(lengths != beats, prepend=0) == 1)
         return Traffic(
             np.concatenate(packets), _ends(lengths), self.model(frames.reshape(codes.shape)), int(errors)
         )

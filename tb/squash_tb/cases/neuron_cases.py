@@ -25,7 +25,7 @@ def _draw(neuron: Neuron, rng: np.random.Generator, frames: int) -> np.ndarray:
     parts = []
     for command, beats in zip(_LESSON, _beats_in(neuron), strict=True):
         targets = rng.integers(-2, 3 << neuron.out_frac >> 1, (frames, 1)).clip(0, 1 << neuron.out_frac)
-        parts.append((targets << 2) * (command == LEARN) | command)
+        parts.append(targets << 2 | command)  # Only LEARN may heed the target.
         codes = neuron.weight if command == LOAD else Format(neuron.in_w, signed=True)
         parts.append(rng.permutation(hard_frames(codes, (beats - 1,), rng, frames)))
     return np.concatenate(parts, axis=1)

@@ -24,7 +24,11 @@ _WIDE_INPUT = 24
 class Proof:
     name: str
     top: Dut
-    engine: str = INDUCTION
+    any_data: bool = True  # or else it replays fixed frames
+
+    @property
+    def engine(self) -> str:
+        return INDUCTION if self.any_data else REACHABILITY
 
 
 def _table(bus: Bus, codes: np.ndarray, last: np.ndarray) -> Bits:
@@ -40,7 +44,7 @@ def in_order(case: StreamCase, capacity: int, latency: int) -> Proof:
     """For any data. The case has one lane, and its model works on each code alone."""
     bits = np.arange(2 << case.source.width)
     codes = case.source.unpack((bits % (1 << case.source.width)).astype(np.uint8)[:, None])
-    last = (bits >> case.source.width) * case.dut.has_port("m_axis_tlast")
+    last = bits >> case.source.width if case.dut.has_port("m_axis_tlast") else np.zeros_like(bits)
     parameters: rtl.Parameters = {
         "IN_W": case.source.width,
         "OUT_W": case.sink.width,
@@ -55,7 +59,9 @@ def in_sequence(case: StreamCase, patience: int = 20) -> Proof:
     """For two frames of seeded data, repeated for ever."""
     traffic = case.whole(case.draw(seeded(case.name), _FRAMES))
     out_beats = traffic.expected[0].size // case.sink.lanes
-    out_last = case.out_last(traffic) * case.dut.has_port("m_axis_tlast")
+    out_last = case.out_last(traffic)
+    if not case.dut.has_port("m_axis_tlast"):
+        out_last[:] = False
     parameters: rtl.Parameters = {
         "IN_W": case.source.width,
         "OUT_W": case.sink.width,
@@ -66,7 +72,7 @@ def in_sequence(case: StreamCase, patience: int = 20) -> Proof:
         "INPUTS": _table(case.source, traffic.codes, traffic.last),
         "OUTPUTS": _table(case.sink, traffic.expected, out_last),
     }
-    return Proof(case.name, under_proof(case.dut, "sq_prove_sequence", parameters), REACHABILITY)
+    return Proof(case.name, under_proof(case.dut, "sq_prove_sequence", parameters), any_data=False)
 
 
 def _standalone(top: str, module: str, parameters: rtl.Parameters) -> Dut:
@@ -74,7 +80,7 @@ def _standalone(top: str, module: str, parameters: rtl.Parameters) -> Dut:
 
 
 def monotonic(function: str, out_frac: int = 12, q: int = 4) -> Proof:
-    level = f"-q{q}" * units.FUNCTIONS[function].has_q
+    level = f"-q{q}" if units.FUNCTIONS[function].has_q else ""
     parameters = {"IN_W": _WIDE_INPUT, "IN_FRAC": _WIDE_INPUT - 4, "OUT_FRAC": out_frac, "Q": q}
     top = _standalone("sq_prove_monotonic", "sq_activation", {"FUNCTION": function, **parameters})
     return Proof(f"monotonic-{function}{level}-{out_frac}", top)

@@ -23,7 +23,7 @@ REACHABILITY = "scorr; dc2; &get; &reachy -T {limit}"
 PROVED, FAILED, UNDECIDED = "proved", "failed", "undecided"
 
 # Undefined values and registers without an initial value become free inputs, so a proof holds for them all.
-TO_GATES = [
+_TO_GATES = [
     "memory_map -formal",
     "setundef -undriven -anyseq",
     "opt -keepdc -fast",
@@ -73,7 +73,7 @@ def prepare(top: Dut, folder: Path) -> float:
         f"prep -flatten -nordff -top {top.module}",
         "expose -input t:$anyseq %co1 t:$anyseq %d",  # as ports, a counterexample lists their values
         "write_rtlil design.il",
-        *TO_GATES,
+        *_TO_GATES,
         "design -save gates",
         "chformal -cover -remove",
         write_model("asserts"),

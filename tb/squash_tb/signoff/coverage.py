@@ -1,4 +1,4 @@
-"""Line and toggle coverage of each RTL file, by Verilator, merged over the cases."""
+"""Toggle and line coverage of each RTL file, by Verilator, merged over the cases."""
 
 import re
 import tempfile
@@ -19,7 +19,7 @@ from .names import pick_names
 from .outcome import Outcome
 
 WAIVERS = Path(__file__).with_name("waivers.toml")
-MARKS = {"line": 1.0, "toggle": 0.95}
+MARKS = {"toggle": 0.95, "line": 1.0}
 _LISTED = 12  # of a file's missed points
 
 
@@ -127,15 +127,16 @@ def check(
         f"{each.file}: the waiver of {each.match!r} excuses nothing" for each in due if not excused[each]
     ]
 
-    summary = " and ".join(
-        f"{totals[f'{kind}s_covered']:,} of {totals[f'{kind}s']:,} {kind}s" for kind in MARKS
+    without_lines = sum(not row["lines"] for row in rows)
+    summary = (
+        f"{totals['toggles_covered']:,} of {totals['toggles']:,} toggles covered in {len(rows)} files, "
+        f"and {totals['lines_covered']:,} of {totals['lines']:,} line points "
+        f"({without_lines} files have none); {excused.total():,} more points are waived"
     )
-    summary += f" covered in {len(rows)} files; {excused.total():,} more points are waived"
+    figures = {**totals, "files_without_lines": without_lines, "waived": excused.total()}
     used = [
         {"file": each.file, "points": excused[each], "reason": each.reason}
         for each in waivers
         if excused[each]
     ]
-    return Outcome(
-        "coverage", summary, rows, problems, {**totals, "waived": excused.total()}, {"waivers": used}
-    )
+    return Outcome("coverage", summary, rows, problems, figures, {"waivers": used})

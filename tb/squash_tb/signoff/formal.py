@@ -28,7 +28,8 @@ def _attempt(proof: Proof) -> _Attempt:
         seconds = prover.prepare(proof.top, folder)
         verdict = prover.prove("asserts", folder, [prover.SEARCH, proof.engine], _LIMIT_SECONDS)
         asserts, covers = prover.labels("asserts", folder), prover.labels("covers", folder)
-        row: dict[str, object] = {"proof": proof.name, "result": verdict.status, "assertions": len(asserts)}
+        row: dict[str, object] = {"proof": proof.name, "data": "any" if proof.any_data else "fixed frames"}
+        row |= {"result": verdict.status, "assertions": len(asserts)}
         if verdict.status == prover.FAILED:
             label, clock, trace = prover.counterexample(folder)
             return _Attempt(row, f"{label} fails on clock {clock}", trace)
@@ -41,26 +42,27 @@ def _attempt(proof: Proof) -> _Attempt:
     }
     if unreached := [label for number, label in enumerate(covers) if number not in reached]:
         return _Attempt(row | {"result": "vacuous"}, f"no run reaches {', '.join(unreached)}")
-    return (
-        _Attempt(row) if asserts and covers else _Attempt(row, "it needs an assertion and a cover statement")
-    )
+    if not asserts or not covers:
+        return _Attempt(row, "it needs an assertion and a cover statement")
+    return _Attempt(row)
 
 
 def check(proofs: Sequence[Proof], out: Path, cluster: str | None = None) -> Outcome:
     """Each counterexample goes into `out` as waves."""
     attempts = list(run_all(_attempt, proofs, cluster=cluster, progress="proofs"))
-    problems = []
+    proved, problems = [], []
     for proof, attempt in zip(proofs, attempts, strict=True):
-        trace = out / f"{proof.name}.vcd"
+        trace, problem = out / f"{proof.name}.vcd", attempt.problem
         trace.unlink(missing_ok=True)
         if attempt.trace:
             write_whole(trace, attempt.trace)
-        if attempt.problem:
-            waves = f"; its waves are in {trace}" * bool(attempt.trace)
-            problems.append(
-                f"{proof.name}: {attempt.problem}{waves}\nreplay: squash formal --only {proof.name}"
-            )
-    passed = len(proofs) - len(problems)
-    summary = f"{passed} of {len(proofs)} proofs hold, with every cover statement reached"
-    rows = [attempt.row for attempt in attempts]
-    return Outcome("formal", summary, rows, problems, {"proofs": len(proofs), "proved": passed})
+            problem += f"; its waves are in {trace}"
+        if problem:
+            problems.append(f"{proof.name}: {problem}\nreplay: squash formal --only {proof.name}")
+        else:
+            proved.append(proof)
+    any_data = sum(proof.any_data for proof in proved)
+    fixed = len(proved) - any_data
+    summary = f"{len(proved)} of {len(proofs)} proofs hold: {any_data} for any data, {fixed} on fixed frames"
+    figures = {"proofs": len(proofs), "proved": len(proved), "any_data": any_data, "fixed_frames": fixed}
+    return Outcome("formal", summary, [attempt.row for attempt in attempts], problems, figures)

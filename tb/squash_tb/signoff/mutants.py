@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +16,9 @@ from squash_tb.synthesis.yosys import elaborate, run_yosys
 _CANDIDATES = 1500  # from each design
 _SELECT_BITS = 16
 _PROOF_SECONDS = 20
+# The first decides most faults, for about the cost of one simulation. The others may take minutes.
+QUICK = ["addflop; &get; &scorr; &dc2; &put; addflop; bmc3 -F 24 -C 500"]
+THOROUGH = [prover.SEARCH, prover.REACHABILITY, f"scorr; dc2; {prover.INDUCTION}"]
 # A fault on these would change the clocking or a memory's kind, which no edit of the logic does.
 _FIXED_PORTS = {"CLK", "WR_CLK", "RD_CLK", "RD_EN", "RD_ARST", "RD_SRST"}
 
@@ -27,7 +31,7 @@ class Mutant:
     line: int
     change: str  # in words
     options: dict[str, str]  # for Yosys's mutate
-    operator: str | None  # its cell's place in the source, if no other cell comes from there
+    operator: str  # what its cell is in the source, whatever the parameters
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,11 @@ class Original:
     rtlil: str
     cells: int
     candidates: list[Mutant]
-    operators: dict[str, tuple[str, dict[str, int]]]  # a cell from each place, and its ports' widths
+    operators: dict[str, tuple[str, dict[str, int]]]  # a cell for each operator, and its ports' widths
 
     def adopt(self, mutant: Mutant) -> Mutant | None:
         """Another design's fault, on the same bit of the same operator of the source, if that is here too."""
-        if mutant.operator is None or mutant.operator not in self.operators:
+        if mutant.operator not in self.operators:
             return None
         cell, widths = self.operators[mutant.operator]
         highest = max(int(mutant.options.get(bit, 0)) for bit in ("-portbit", "-ctrlbit"))
@@ -56,6 +60,8 @@ def list_mutants(dut: Dut, seed: int) -> Original:
         folder = Path(name)
         script = [
             *elaborate(dut, folder),
+            "proc -noopt",
+            "write_json unoptimised.json",
             f"prep -flatten -nordff -nokeepdc -top {dut.module}",
             "setundef -undriven -zero",
             "opt_clean -purge",
@@ -65,39 +71,44 @@ def list_mutants(dut: Dut, seed: int) -> Original:
         ]
         run_yosys(script, folder)
         cells = json.loads((folder / "original.json").read_text())["modules"][dut.module]["cells"]
-        listed = (_parse(line, cells) for line in (folder / "mutants.txt").read_text().splitlines())
-        operators = {
-            operator: (name, {port: len(bits) for port, bits in cell["connections"].items()})
-            for name, cell in cells.items()
-            if (operator := _operator(cell))
-        }
+        ordinals = _ordinals(json.loads((folder / "unoptimised.json").read_text())["modules"])
+        commands = (folder / "mutants.txt").read_text().splitlines()
         rtlil = (folder / "original.il").read_text()
-        return Original(dut.module, rtlil, len(cells), [each for each in listed if each], operators)
+    operators = {}
+    for name, cell in cells.items():
+        ordinal = ordinals.get(name.rpartition(".")[2], "")
+        cell["operator"] = f"{cell['type']} {cell['attributes'].get('src')} {ordinal}"
+        operators[cell["operator"]] = name, {port: len(bits) for port, bits in cell["connections"].items()}
+    candidates = [mutant for command in commands if (mutant := _parse(command, cells))]
+    return Original(dut.module, rtlil, len(cells), candidates, operators)
 
 
-def _place(cell: dict) -> re.Match[str] | None:
-    """A cell's span in the library's source. The groups are its file and its first line."""
-    return re.search(r"(sq_\w+\.vh?):([1-9]\d*)[\d.-]*", cell["attributes"].get("src", ""))
-
-
-def _operator(cell: dict) -> str | None:
-    """One `if` or `always` makes many multiplexers and registers, so their place does not tell them apart."""
-    place = _place(cell)
-    return f"{cell['type']} {place[0]}" if place and not re.search("mux|dff|mem", cell["type"]) else None
+def _ordinals(modules: dict[str, dict]) -> dict[str, str]:
+    """One `if` or `always` makes a multiplexer or a register for each signal. Which of them is each cell?"""
+    siblings = defaultdict(list)
+    for module, content in modules.items():
+        for name, cell in content["cells"].items():
+            if made := re.fullmatch(r"\$proc(?:mux|dff)\$(\d+)", name):
+                siblings[module, cell["attributes"].get("src")].append((int(made[1]), name))
+    return {
+        name: f"{number} of {len(group)}"
+        for group in siblings.values()
+        for number, (_, name) in enumerate(sorted(group), 1)
+    }
 
 
 def _parse(command: str, cells: dict[str, dict]) -> Mutant | None:
     words = command.split()
     given = dict(zip(words[1::2], words[2::2], strict=True))
     cell = cells[given["-cell"]]
-    place = _place(cell)
+    place = re.search(r"(sq_\w+\.vh?):([1-9]\d*)", cell["attributes"].get("src", ""))
     if not place or given["-port"] in _FIXED_PORTS:
         return None
     wire = f" ({given['-wire']}[{given['-wirebit']}])" if "-wire" in given else ""
     change = f"{given['-mode']} on {cell['type']} {given['-port']}[{given['-portbit']}]{wire}"
     needed = ("-mode", "-module", "-cell", "-port", "-portbit", "-ctrlbit")
     return Mutant(
-        place[1], int(place[2]), change, {k: given[k] for k in needed if k in given}, _operator(cell)
+        place[1], int(place[2]), change, {k: given[k] for k in needed if k in given}, cell["operator"]
     )
 
 
@@ -121,27 +132,34 @@ def with_mutants(original: Original, mutants: Sequence[Mutant]) -> Dut:
     )
 
 
-def compare(case: StreamCase, mutated: Dut, numbers: Sequence[int]) -> list[str]:
+def compare(case: StreamCase, mutated: Dut, numbers: Sequence[int], engines: Sequence[str]) -> list[str]:
     """For each numbered fault, whether copies of `mutated` with and without it are proved to look alike.
 
     Both start from zero in every register. Resets at any later time cover the other reachable states.
     """
+    if not numbers:
+        return []
     miter = prover.under_proof(
         mutated, "sq_prove_same", {"IN_W": case.source.width, "OUT_W": case.sink.width}
     )
     with tempfile.TemporaryDirectory(prefix="squash-") as name:
         folder = Path(name)
-        script = [*elaborate(miter, folder, "-formal"), "proc", "flatten", "hierarchy -purge_lib -auto-top"]
-        script += ["memory_collect", "memory_map", "setundef -init -zero", "design -save both"]
+        script = [
+            *elaborate(miter, folder, "-formal"),
+            "proc; flatten; hierarchy -purge_lib -auto-top",
+            f"connect -nomap -nounset -set golden.dut.mutant {_SELECT_BITS}'d0",
+            "expose -input w:faulty.dut.mutant",
+            "memory_collect; memory_map; chformal -lower; opt_expr; opt_clean",
+            "aigmap; techmap; dffunmap; setundef -undriven -init -zero",
+            "formalff -clk2ff; aigmap; opt_clean -purge",
+            "design -save both",
+        ]
         for number in numbers:
             script += [
                 "design -load both",
-                f"connect -nomap -nounset -set golden.dut.mutant {_SELECT_BITS}'d0",
+                "delete -port w:faulty.dut.mutant",
                 f"connect -nomap -nounset -set faulty.dut.mutant {_SELECT_BITS}'d{number}",
-                "opt_expr; opt_clean; techmap; setundef -undriven -zero",
-                *prover.TO_GATES,
                 prover.write_model(f"mutant{number}"),
             ]
         run_yosys(script, folder)
-        engines = [prover.SEARCH, prover.REACHABILITY, f"scorr; dc2; {prover.INDUCTION}"]
         return [prover.prove(f"mutant{number}", folder, engines, _PROOF_SECONDS).status for number in numbers]

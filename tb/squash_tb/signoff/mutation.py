@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,49 +12,62 @@ from squash_tb.formal import prover
 from squash_tb.launcher import Dut, Options, SimulationError
 from squash_tb.parallel import run_all
 
-from .mutants import Mutant, Original, compare, list_mutants, with_mutants
+from .mutants import QUICK, THOROUGH, Mutant, Original, compare, list_mutants, with_mutants
 from .outcome import Outcome
 
 MARK = 0.98
 _HOSTS = 2
-_OTHER_HOSTS = 3
-FATES = CAUGHT, HARMLESS, SURVIVED, UNDECIDED = "caught", "proved harmless", "survived", "undecided"
+_OTHER_HOSTS = 6
+# Across the designs that a fault is tried in, the first of these that it meets is its fate.
+FATES = CAUGHT, SURVIVED, UNDECIDED, HARMLESS = "caught", "survived", "undecided", "proved harmless"
+_PROOF_FATES = {prover.PROVED: HARMLESS, prover.FAILED: SURVIVED, prover.UNDECIDED: UNDECIDED}
 
 
 @dataclass(frozen=True)
-class _Batch:
-    """The faults that are tried in one case's design."""
+class _Host:
+    """A case, and its design as cells."""
 
     case: StreamCase
     original: Original
-    mutants: list[Mutant]
 
 
-def _list(seed: int, case: StreamCase) -> Original:
-    return list_mutants(case.dut, seed)
+@dataclass
+class _Trial:
+    """A fault in one design, and what became of it there."""
+
+    host: _Host
+    mutant: Mutant
+    fate: str = UNDECIDED
 
 
-def _choose(
-    cases: Sequence[StreamCase], originals: Sequence[Original], count: int, seed: int
-) -> list[_Batch]:
+def _host(seed: int, case: StreamCase) -> _Host:
+    return _Host(case, list_mutants(case.dut, seed))
+
+
+def _choose(hosts: Sequence[_Host], count: int, seed: int) -> list[_Trial]:
     """Spread `count` faults evenly over the source lines that hold logic.
 
-    Each line's faults go into the smallest designs that have the line, where proofs are within reach.
+    Each line's faults go into the first designs that have the line: the smallest, where proofs are in reach.
     """
     rng = seeded(seed, "mutants")
-    by_line: dict[tuple[str, int], dict[int, list[Mutant]]] = defaultdict(lambda: defaultdict(list))
-    for index in sorted(range(len(cases)), key=lambda index: originals[index].cells):
-        for mutant in originals[index].candidates:
-            by_line[mutant.file, mutant.line][index].append(mutant)
+    by_line: dict[tuple[str, int], dict[str, list[_Trial]]] = defaultdict(lambda: defaultdict(list))
+    for host in hosts:
+        for mutant in host.original.candidates:
+            by_line[mutant.file, mutant.line][host.case.name].append(_Trial(host, mutant))
     lines = []
-    for _, hosts in sorted(by_line.items()):
-        pool = [(index, mutant) for index in list(hosts)[:_HOSTS] for mutant in hosts[index]]
+    for _, by_host in sorted(by_line.items()):
+        pool = [trial for trials in list(by_host.values())[:_HOSTS] for trial in trials]
         lines.append([pool[i] for i in rng.permutation(len(pool))])
     rounds = itertools.zip_longest(*(lines[i] for i in rng.permutation(len(lines))))
-    chosen: dict[int, list[Mutant]] = defaultdict(list)
-    for index, mutant in itertools.islice(filter(None, itertools.chain.from_iterable(rounds)), count):
-        chosen[index].append(mutant)
-    return [_Batch(cases[index], originals[index], mutants) for index, mutants in sorted(chosen.items())]
+    return list(itertools.islice(filter(None, itertools.chain.from_iterable(rounds)), count))
+
+
+def _elsewhere(hosts: Sequence[_Host], trial: _Trial) -> list[_Trial]:
+    """The same fault in the first other designs that have its operator."""
+    others = [host for host in hosts if host is not trial.host]
+    return [_Trial(host, same) for host in others if (same := host.original.adopt(trial.mutant))][
+        :_OTHER_HOSTS
+    ]
 
 
 def _caught(
@@ -80,69 +93,99 @@ def _caught(
     return set(caught)
 
 
-def _try(options: Options, batch: _Batch) -> list[str]:
-    """Each fault's fate. Most fall to the first drive; the prover spares the harmless ones the rest."""
-    case, mutated = batch.case, with_mutants(batch.original, batch.mutants)
-    numbers = range(1, len(batch.mutants) + 1)
-    caught = _caught(options, case, mutated, numbers, case.drives[:1])
+def _simulate(options: Options, early: int, trials: Sequence[_Trial]) -> list[str]:
+    """The fates in one design. After the `early` drives, a quick proof spares harmless faults the rest."""
+    case = trials[0].host.case
+    mutated = with_mutants(trials[0].host.original, [trial.mutant for trial in trials])
+    numbers = range(1, len(trials) + 1)
+    caught = _caught(options, case, mutated, numbers, case.drives[:early])
     left = [number for number in numbers if number not in caught]
-    proofs = dict(zip(left, compare(case, mutated, left), strict=True)) if left else {}
+    proofs = dict(zip(left, compare(case, mutated, left, QUICK), strict=True))
     unproved = [number for number in left if proofs[number] != prover.PROVED]
-    caught |= _caught(options, case, mutated, unproved, case.drives[1:])
-    fates = {prover.PROVED: HARMLESS, prover.FAILED: SURVIVED, prover.UNDECIDED: UNDECIDED}
-    return [CAUGHT if number in caught else fates[proofs[number]] for number in numbers]
+    caught |= _caught(options, case, mutated, unproved, case.drives[early:])
+    return [CAUGHT if number in caught else _PROOF_FATES[proofs[number]] for number in numbers]
 
 
-def _elsewhere(
-    cases: Sequence[StreamCase], originals: Sequence[Original], host: StreamCase, mutant: Mutant
-) -> list[_Batch]:
-    """The same fault in the smallest other designs that can have it."""
-    by_size = sorted(zip(cases, originals, strict=True), key=lambda pair: pair[1].cells)
-    moved = ((case, original, original.adopt(mutant)) for case, original in by_size if case is not host)
-    return [_Batch(case, original, [each]) for case, original, each in moved if each][:_OTHER_HOSTS]
+def _prove(trials: Sequence[_Trial]) -> list[str]:
+    """One fault's fate in each design, by the slow provers, which stop at the first they cannot excuse."""
+    fates = [trial.fate for trial in trials]
+    for index, trial in enumerate(trials):
+        if trial.fate == UNDECIDED:
+            mutated = with_mutants(trial.host.original, [trial.mutant])
+            fates[index] = _PROOF_FATES[compare(trial.host.case, mutated, [1], THOROUGH)[0]]
+            if fates[index] != HARMLESS:
+                break
+    return fates
 
 
-def _caught_in_any(options: Options, batches: Sequence[_Batch]) -> bool:
-    return any(
-        _caught(options, each.case, with_mutants(each.original, each.mutants), [1], each.case.drives)
-        for each in batches
-    )
+def _by_design(trials: Iterable[_Trial]) -> list[list[_Trial]]:
+    batches = defaultdict(list)
+    for trial in trials:
+        batches[trial.host.case.name].append(trial)
+    return list(batches.values())
+
+
+def _fate(trials: Sequence[_Trial]) -> str:
+    return min((trial.fate for trial in trials), key=FATES.index)
 
 
 def check(cases: Sequence[StreamCase], count: int, options: Options, cluster: str | None = None) -> Outcome:
-    """A fault that is neither caught nor proved harmless counts against the score."""
+    """A fault that is neither caught nor proved harmless wherever it is tried counts against the score."""
     if count < 1:
         raise SquashError(f"the number of faults must be at least 1, not {count}")
-    originals = list(run_all(partial(_list, options.seed), cases, cluster=cluster, progress="listing faults"))
-    batches = _choose(cases, originals, count, options.seed)
-    faults = [(batch.case, mutant) for batch in batches for mutant in batch.mutants]
-    tried = run_all(partial(_try, options), batches, cluster=cluster, progress="designs")
-    fates = list(itertools.chain.from_iterable(tried))
-    # One design's sizes can mask a fault that another case catches.
-    missed = [index for index, fate in enumerate(fates) if fate in (SURVIVED, UNDECIDED)]
-    moves = [_elsewhere(cases, originals, *faults[index]) for index in missed]
-    again = run_all(partial(_caught_in_any, options), moves, cluster=cluster, progress="other designs")
-    caught_later = set(itertools.compress(missed, list(again)))
 
+    def decide(judge: Callable[[list[_Trial]], list[str]], batches: list[list[_Trial]], step: str) -> None:
+        for fates, batch in zip(
+            run_all(judge, batches, cluster=cluster, progress=step), batches, strict=True
+        ):
+            for trial, fate in zip(batch, fates, strict=True):
+                trial.fate = fate
+
+    listed = run_all(partial(_host, options.seed), cases, cluster=cluster, progress="listing faults")
+    hosts = sorted(listed, key=lambda host: host.original.cells)
+    chosen = _choose(hosts, count, options.seed)
+    decide(partial(_simulate, options, 1), _by_design(chosen), "designs")  # Most fall to the first drive.
+    # One design's parameters can mask a fault, from its tests and from the prover alike.
+    faults = [[trial] if trial.fate == CAUGHT else [trial, *_elsewhere(hosts, trial)] for trial in chosen]
+    retried = (trial for fault in faults for trial in fault[1:])
+    decide(partial(_simulate, options, 0), _by_design(retried), "other designs")
+    decide(_prove, [fault for fault in faults if _fate(fault) == UNDECIDED], "proofs")
+    return _outcome(faults, count, options.seed)
+
+
+def _outcome(faults: Sequence[Sequence[_Trial]], count: int, seed: int) -> Outcome:
     by_file: dict[str, Counter[str]] = defaultdict(Counter)
     survivors = []
-    for index, (case, mutant) in enumerate(faults):
-        fate = CAUGHT if index in caught_later else fates[index]
+    for fault in faults:
+        fate, mutant = _fate(fault), fault[0].mutant
         by_file[mutant.file][fate] += 1
         if fate in (SURVIVED, UNDECIDED):
+            case = next(trial.host.case.name for trial in fault if trial.fate == fate)
             place = f"{mutant.file}:{mutant.line}"
-            survivors.append({"line": place, "fault": mutant.change, "case": case.name, "fate": fate})
+            survivors.append({"line": place, "fault": mutant.change, "case": case, "fate": fate})
 
     totals = sum(by_file.values(), Counter())
-    changing = totals.total() - totals[HARMLESS]
+    changing = len(faults) - totals[HARMLESS]
     score = totals[CAUGHT] / max(changing, 1)
-    problems = [f"only {totals.total()} of {count} faults could be injected"] * (totals.total() < count)
-    problems += [f"the score of {score:.1%} is below the mark of {MARK:.0%}"] * (score < MARK)
+    problems = []
+    if len(faults) < count:
+        problems.append(f"only {len(faults)} of {count} faults could be injected")
+    if score < MARK:
+        problems.append(f"the score of {score:.1%} is below the mark of {MARK:.0%}")
     rows = [{"file": file, **{fate: by_file[file][fate] for fate in FATES}} for file in sorted(by_file)]
     summary = (
         f"{totals[CAUGHT]} of {changing} faults caught ({score:.1%}); "
-        f"{totals[HARMLESS]} more of the {totals.total()} are proved harmless"
+        f"{totals[HARMLESS]} more of the {len(faults)} are proved harmless"
     )
-    figures = {"seed": options.seed, "mutants": totals.total(), "caught": totals[CAUGHT], "score": score}
-    figures |= {"harmless": totals[HARMLESS], "caught_in_another_case": len(caught_later)}
+    elsewhere = Counter(fault[0].fate for fault in faults if fault[0].fate != _fate(fault) == CAUGHT)
+    figures = {
+        "seed": seed,
+        "mutants": len(faults),
+        "caught": totals[CAUGHT],
+        "score": score,
+        "harmless": totals[HARMLESS],
+        "caught_in_another_case": elsewhere.total(),
+        "harmless_but_caught_in_another_case": elsewhere[HARMLESS],
+    }
+    survivors.sort(key=lambda survivor: survivor["line"])
     return Outcome("mutate", summary, rows, problems, figures, {"survivors": survivors})

@@ -22,6 +22,10 @@ from .soak import soak
 
 DRAWN = {"network": 10, "layer": 8, "unit": 8, "neuron": 1, "stream": 3}  # cases of each kind, in one round
 SOAK = "soak"
+_PYTEST_OPTIONS = f"""
+    -q --tb=no -rN --config-file={os.devnull} --rootdir=. -o junit_family=xunit1 --maxschedchunk=1
+    -p no:cacheprovider -p xdist -p {__package__}.pytest_plugin --pyargs {__package__}.regression_tests
+"""
 
 
 @dataclass(frozen=True)
@@ -44,13 +48,15 @@ class Settings:
         """The longest first, so that no worker is left alone with it at the end."""
         drawn = [f"{kind}-{n}" for kind, count in DRAWN.items() for n in range(count * self.rounds)]
         directed = [f"directed-{case.name}" for case in catalogue.directed()]
-        return pick_names([SOAK] * (self.soak_clocks > 0) + drawn + directed, self.only)
+        soaks = [SOAK] if self.soak_clocks > 0 else []
+        return pick_names([*soaks, *drawn, *directed], self.only)
 
     def options(self, name: str) -> Options:
         replay = f"squash regress --sim {self.simulator} --seed {self.seed} --only {name}"
-        replay += f" --rounds {self.rounds}" * (self.rounds > 1) + f" --soak {self.soak_clocks}" * (
-            name == SOAK
-        )
+        if self.rounds > 1:
+            replay += f" --rounds {self.rounds}"
+        if name == SOAK:
+            replay += f" --soak {self.soak_clocks}"
         waves = Path(self.out) / "waves"
         return Options(self.simulator, self.waves, seed=self.seed, out=waves, replay=f"{replay} --waves")
 
@@ -73,29 +79,12 @@ def run_tests(settings: Settings, jobs: int, workers: Sequence[str] = ()) -> lis
     settings.options("")  # A bad simulator or seed is one error here, not one in each test.
     junit = Path(settings.out) / "junit.xml"
     junit.unlink(missing_ok=True)
-    local = min(jobs, len(names))
-    spread = (
-        ["--dist=load", *(f"--tx={worker}" for worker in workers)]
-        if workers
-        else [f"-n{local * (local > 1)}"]
-    )
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "--tb=no",
-        "-rN",
-        f"--config-file={os.devnull}",
-        "--rootdir=.",
-    ]
-    command += ["-p", "no:cacheprovider", "-p", "xdist", "-p", f"{__package__}.pytest_plugin"]
-    command += [*spread, "--maxschedchunk=1", f"--junitxml={junit}", "-o", "junit_family=xunit1"]
-    command += [
-        f"--squash-settings={json.dumps(asdict(settings))}",
-        "--pyargs",
-        f"{__package__}.regression_tests",
-    ]
+    command = [sys.executable, "-m", "pytest", *_PYTEST_OPTIONS.split(), f"--junitxml={junit}"]
+    command.append(f"--squash-settings={json.dumps(asdict(settings))}")
+    if workers:
+        command += ["--dist=load", *(f"--tx={worker}" for worker in workers)]
+    elif (local := min(jobs, len(names))) > 1:
+        command.append(f"-n{local}")
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
     status = processes.run(command, variables=environment, capture=False).status
     if not junit.is_file():
@@ -135,12 +124,11 @@ def judge(settings: Settings, tests: Sequence[dict[str, Any]]) -> Outcome:
         }
         for kind, group in kinds.items()
     ]
-    problems = [
-        f"{test['name']}: {test['detail']}"
-        + f"\nreplay with waves: {test['replay']}" * (test["replay"] not in test["detail"])
-        for test in tests
-        if not test["passed"]
-    ]
+    problems = []
+    for test in tests:
+        if not test["passed"]:
+            replay = "" if test["replay"] in test["detail"] else f"\nreplay with waves: {test['replay']}"
+            problems.append(f"{test['name']}: {test['detail']}{replay}")
     passed, clocks = len(tests) - len(problems), sum(test["clocks"] for test in tests)
     summary = f"{passed} of {len(tests)} tests pass on {settings.simulator} with seed {settings.seed}"
     figures = {"simulator": settings.simulator, "seed": settings.seed, "clocks": clocks, "tests": tests}
