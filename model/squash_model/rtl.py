@@ -12,7 +12,14 @@ from . import paths
 from .errors import SquashError
 from .graph import Map, Pads, Window
 
+# IEEE 1364 guarantees vectors of the first size. Vivado stops at the second, and Quartus at the third.
+MAX_TABLE_BITS = 1 << 16
+MAX_VECTOR_BITS = 1_000_000
+MAX_LOOP = 5000
+DEFAULT_TOP = "squash_top"
+
 _LITERAL_BITS = 1024  # Every tool limits the length of a single literal.
+_NAME = re.compile(r"\bsq_\w+(?:\.vh)?")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
@@ -77,6 +84,12 @@ def parameter_list(parameters: Parameters, indent: str = "    ") -> str:
     return ",\n".join(f"{indent}.{name}({literal(value)})" for name, value in parameters.items())
 
 
+def module_file(comment: str, module: str) -> str:
+    """A generated module, between the lines that each of the library's files has."""
+    heading = f"// Written by squash. {comment}\n`default_nettype none\n// verilator lint_off TIMESCALEMOD"
+    return f"{heading}\n\n{module}\n`default_nettype wire\n"
+
+
 def pad_parameters(pads: Pads, source: Map) -> dict[str, Parameter]:
     """The size of a map and its padding, as every module that takes them names them."""
     names = ("ROWS", "COLUMNS", "PAD_TOP", "PAD_LEFT", "PAD_BOTTOM", "PAD_RIGHT")
@@ -104,8 +117,26 @@ def sources(*modules: str, used_by: Iterable[str] = ()) -> list[Path]:
     found = set(modules)
     texts = [*used_by, *(known[name].read_text() for name in modules)]
     while texts:
-        names = set(re.findall(r"\bsq_\w+(?:\.vh)?", _COMMENT.sub("", texts.pop())))
+        names = set(_NAME.findall(_COMMENT.sub("", texts.pop())))
         for name in names & known.keys() - found:
             found.add(name)
             texts.append(known[name].read_text())
     return [known[name] for name in sorted(found)]
+
+
+def standalone(top: str, generated: Mapping[str, str]) -> dict[str, str]:
+    """By file name, the `generated` texts of a design and the library's files that they need.
+
+    So that several designs can share a project, any top but the default has its own: sq_fifo_of_TOP.
+    """
+    texts = {source.name: source.read_text() for source in sources(used_by=generated.values())} | {
+        **generated
+    }
+    if top == DEFAULT_TOP:
+        return texts
+    renamed = {name: name.replace(".", f"_of_{top}.") for name in texts if name.startswith("sq_")}
+    renamed |= {name.removesuffix(".v"): new.removesuffix(".v") for name, new in renamed.items()}
+    return {
+        renamed.get(name, name): _NAME.sub(lambda found: renamed.get(found[0], found[0]), text)
+        for name, text in texts.items()
+    }

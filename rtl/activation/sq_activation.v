@@ -3,6 +3,7 @@
 // x: two's complement, IN_FRAC fraction bits. y: OUT_FRAC fraction bits; two's complement and one bit
 // wider for a tanh, otherwise unsigned. Latency: see sq_activation_latency. Rate: one sample a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_activation #(
     parameter [8*24-1:0] FUNCTION = "cri_sigmoid",  // a unit's module name, without sq_

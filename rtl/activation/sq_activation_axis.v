@@ -4,6 +4,7 @@
 // pipeline stalls while the output waits, so s_axis_tready follows m_axis_tready in the same clock.
 // Latency: the unit's, or 1 with PIPELINE = 0. Rate: one beat a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_activation_axis #(
     parameter [8*24-1:0] FUNCTION = "cri_sigmoid",  // a unit's module name, without sq_

@@ -4,6 +4,7 @@
 // `beyond` is set when x is outside [-2^(WIDTH-FRAC), 2^(WIDTH-FRAC)). Otherwise {negative, bits} is
 // floor(x * 2^FRAC). Combinational.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_align #(
     parameter integer IN_W    = 16,  // input bits

@@ -1,6 +1,7 @@
 // The last step of a CRI unit: mirrors the passes' sum where sq_cri_start asked for it, and cuts it to
 // the output's fraction bits. Combinational.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_cri_finish #(
     parameter integer DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative

@@ -6,6 +6,7 @@
 // m_axis_tdata: unsigned, OUT_FRAC bits, all of them fraction. tlast passes through with its sample.
 // Latency: q + 2 clocks, and with PIPELINE those of sq_cri_start. Rate: one sample in q + 2 clocks.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_cri_iterative #(
     parameter integer IN_W       = 16,  // input bits, 2 to 64

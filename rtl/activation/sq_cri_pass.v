@@ -9,6 +9,7 @@
 // A gap of 2^USEFUL_W or more is too wide for the remaining depths to close; it clears `live`, which
 // lets each pass be a bit narrower than the last. Combinational.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_cri_pass #(
     parameter integer GAP_W    = 12,  // bits of the gap that comes in

@@ -13,6 +13,7 @@
 //
 // Latency: PIPELINE * sq_cri_start_clocks(DERIVATIVE, FRAC). Rate: one sample a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_cri_start #(
     parameter integer DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative

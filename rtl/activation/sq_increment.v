@@ -1,6 +1,7 @@
 // a + carry, wrapping. Synthesis cannot see through a carry chain, so where the logic around the sum has few
 // inputs, plain gates let it all collapse into one LUT a bit. Combinational.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_increment #(
     parameter integer WIDTH = 4,  // bits of a and of the sum

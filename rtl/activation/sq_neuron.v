@@ -16,6 +16,7 @@
 // Latency: SETTLE_CLOCKS + 3 clocks from the last input to y.
 // Rate: one input a clock; LEARN then takes as long again for the update.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_neuron #(
     parameter integer    INPUTS      = 16,         // 1 to 16383
@@ -140,8 +141,11 @@ module sq_neuron #(
   wire [INDEX_W-1:0] old_index;
   wire [INDEX_W-1:0] write_index = load_step ? index : old_index;
 
-  integer i;
-  initial for (i = 0; i <= INPUTS; i = i + 1) weights[i] = 0;
+  // A RAM powers up as zeros, so a tool that ignores this builds the same. Some stop a loop at 5,000 iterations.
+  integer first, i;
+  initial
+    for (first = 0; first <= INPUTS; first = first + 4096)
+      for (i = first; i <= INPUTS && i < first + 4096; i = i + 1) weights[i] = 0;
 
   always @(posedge clk) begin
     if (load_step || updating[MULTIPLY]) weights[write_index] <= load_step ? s_axis_tdata : new_weight;

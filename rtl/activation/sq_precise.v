@@ -8,6 +8,7 @@
 // x: two's complement, IN_FRAC fraction bits. y: unsigned, OUT_FRAC bits, all of them fraction.
 // Latency: PIPELINE * sq_precise_clocks(...). Rate: one sample a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_precise #(
     parameter integer DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative

@@ -8,6 +8,7 @@
 // `tail` and `lift` are as sq_precise describes them.
 // Latency: PIPELINE * (3 + TERMS / 2). Rate: one sample a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_precise_pieces #(
     parameter integer DERIVATIVE = 0,   // 0 for the sigmoid, 1 for its derivative

@@ -10,6 +10,7 @@
 // product: two's complement.
 // Latency: PIPELINE * (TERMS / 2). Rate: one product a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_reflect_multiply #(
     parameter integer WIDTH    = 9,  // bits of m and of the product's magnitude, at least TERMS

@@ -4,6 +4,7 @@
 // x: two's complement, IN_FRAC fraction bits. y: two's complement, OUT_FRAC + 1 bits.
 // Latency: see sq_activation_latency. Rate: one sample a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_tanh #(
     parameter integer IN_W     = 16,  // input bits, 2 to 64

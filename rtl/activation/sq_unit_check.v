@@ -1,5 +1,6 @@
 // Stops elaboration unless an activation unit's common parameters are legal. It holds no logic.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_unit_check #(
     parameter integer IN_W     = 16,  // input bits, 2 to 64

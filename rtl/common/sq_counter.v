@@ -1,5 +1,6 @@
 // Counts clocks with `ce` from 0 to COUNT - 1, then wraps. `last` is a register, high at COUNT - 1.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_counter #(
     parameter integer COUNT = 5,  // values

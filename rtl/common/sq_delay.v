@@ -3,6 +3,7 @@
 //
 // Latency: CLOCKS. Rate: one word a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_delay #(
     parameter integer WIDTH  = 1,  // bits in a word

@@ -1,5 +1,6 @@
 // A signed product. Latency three clocks with `ce`.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_multiply #(
     parameter integer A_W     = 9,  // bits of `a`

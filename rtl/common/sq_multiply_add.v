@@ -1,5 +1,6 @@
 // The sum of TERMS signed products, through a registered tree. Latency 3 + clog2(TERMS) clocks.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_multiply_add #(
     parameter integer TERMS = 3,

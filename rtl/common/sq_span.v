@@ -2,6 +2,7 @@
 //
 // It is a constant table, which synthesis reduces further than it does comparators.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_span #(
     parameter integer W      = 4,  // bits of `index`
@@ -12,15 +13,20 @@ module sq_span #(
     input  wire [W-1:0] index,
     output wire         hit
 );
-  function [(1<<W)-1:0] members(input integer first);
-    integer i;
+  localparam integer LOWEST = FIRST < 0 ? (FIRST % STRIDE + STRIDE) % STRIDE : FIRST;
+  localparam integer VALUES = 1 << W;
+
+  function [VALUES-1:0] members(input integer lowest);
+    integer distance;
     begin
-      members = 0;
-      for (i = first; i <= LAST && i < 1 << W; i = i + STRIDE) if (i >= 0) members[i] = 1'b1;
+      members = 1;
+      members = members << lowest;
+      for (distance = STRIDE; distance < VALUES; distance = 2 * distance) members = members | members << distance;
+      members = LAST < 0 ? 0 : members ^ (members >> LAST + 1 << LAST + 1);
     end
   endfunction
 
-  localparam [(1<<W)-1:0] MEMBERS = members(FIRST);
+  localparam [VALUES-1:0] MEMBERS = members(LOWEST);
   assign hit = MEMBERS[index];
 endmodule
 

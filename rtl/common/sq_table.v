@@ -1,5 +1,20 @@
 // One word of a constant table. Combinational: with a register straight after it, it may become block RAM.
+//
+// Up to 256 words are a `case`, which every tool reads as a ROM. More are logic: see sq_rom for those.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
+
+// The case items for so many words, from word n.
+`define SQ_WORDS_1(n) n: chosen = WORDS[(n)*WIDTH+:WIDTH];
+`define SQ_WORDS_2(n) `SQ_WORDS_1(n) `SQ_WORDS_1(n + 1)
+`define SQ_WORDS_4(n) `SQ_WORDS_2(n) `SQ_WORDS_2(n + 2)
+`define SQ_WORDS_8(n) `SQ_WORDS_4(n) `SQ_WORDS_4(n + 4)
+`define SQ_WORDS_16(n) `SQ_WORDS_8(n) `SQ_WORDS_8(n + 8)
+`define SQ_WORDS_32(n) `SQ_WORDS_16(n) `SQ_WORDS_16(n + 16)
+`define SQ_WORDS_64(n) `SQ_WORDS_32(n) `SQ_WORDS_32(n + 32)
+`define SQ_WORDS_128(n) `SQ_WORDS_64(n) `SQ_WORDS_64(n + 64)
+`define SQ_WORDS_256(n) `SQ_WORDS_128(n) `SQ_WORDS_128(n + 128)
+`define SQ_CHOOSE(items) always @* (* rom_style = STYLE *) case (address) items default: chosen = {WIDTH{1'bx}}; endcase
 
 module sq_table #(
     parameter integer WIDTH = 8,  // bits a word
@@ -12,44 +27,43 @@ module sq_table #(
     input  wire [(DEPTH > 1 ? $clog2(DEPTH) : 1)-1:0] address,
     output wire [                          WIDTH-1:0] word
 );
-  // The tools copy a parameter each time that they read from it, so a long one is cut up twice first.
-  localparam integer PAGE = 16, CHAPTER = 512;  // words
+  localparam integer ADDRESS_W = $clog2(DEPTH), SPARE = (1 << ADDRESS_W) - DEPTH;
 
-  genvar c, p;
   generate
     if (DEPTH == 1) begin : g_constant
       wire unused = address;
       assign word = CONTENTS;
-    end else begin : g_memory
-      (* rom_style = STYLE *) reg [WIDTH-1:0] words[0:DEPTH-1];
-      assign word = words[address];
+    end else if (DEPTH > 256) begin : g_logic
+      assign word = CONTENTS[address*WIDTH+:WIDTH];
+    end else begin : g_case
+      localparam [(WIDTH<<ADDRESS_W)-1:0] WORDS = {{SPARE{{WIDTH{1'bx}}}}, CONTENTS};
+      (* rom_style = STYLE *) reg [WIDTH-1:0] chosen;
+      assign word = chosen;
 
-      for (c = 0; c < DEPTH; c = c + CHAPTER) begin : g_chapter
-        localparam integer IN_CHAPTER = DEPTH - c < CHAPTER ? DEPTH - c : CHAPTER;
-        localparam [IN_CHAPTER*WIDTH-1:0] CHAPTER_BITS = CONTENTS[c*WIDTH+:IN_CHAPTER*WIDTH];
-        for (p = 0; p < IN_CHAPTER; p = p + PAGE) begin : g_page
-          localparam integer IN_PAGE = IN_CHAPTER - p < PAGE ? IN_CHAPTER - p : PAGE;
-          localparam [IN_PAGE*WIDTH-1:0] BITS = CHAPTER_BITS[p*WIDTH+:IN_PAGE*WIDTH];
-          if (IN_PAGE == PAGE) begin : g_whole
-            // Written out, because Yosys's time grows with the square of the loop iterations in a module.
-            initial begin
-              words[c+p+0] = BITS[0*WIDTH+:WIDTH]; words[c+p+1] = BITS[1*WIDTH+:WIDTH];
-              words[c+p+2] = BITS[2*WIDTH+:WIDTH]; words[c+p+3] = BITS[3*WIDTH+:WIDTH];
-              words[c+p+4] = BITS[4*WIDTH+:WIDTH]; words[c+p+5] = BITS[5*WIDTH+:WIDTH];
-              words[c+p+6] = BITS[6*WIDTH+:WIDTH]; words[c+p+7] = BITS[7*WIDTH+:WIDTH];
-              words[c+p+8] = BITS[8*WIDTH+:WIDTH]; words[c+p+9] = BITS[9*WIDTH+:WIDTH];
-              words[c+p+10] = BITS[10*WIDTH+:WIDTH]; words[c+p+11] = BITS[11*WIDTH+:WIDTH];
-              words[c+p+12] = BITS[12*WIDTH+:WIDTH]; words[c+p+13] = BITS[13*WIDTH+:WIDTH];
-              words[c+p+14] = BITS[14*WIDTH+:WIDTH]; words[c+p+15] = BITS[15*WIDTH+:WIDTH];
-            end
-          end else begin : g_rest
-            integer i;
-            initial for (i = 0; i < IN_PAGE; i = i + 1) words[c+p+i] = BITS[i*WIDTH+:WIDTH];
-          end
-        end
-      end
+      /* verilator coverage_off */  // The items are data.
+      case (ADDRESS_W)
+        1: begin : g_2 `SQ_CHOOSE(`SQ_WORDS_2(0)) end
+        2: begin : g_4 `SQ_CHOOSE(`SQ_WORDS_4(0)) end
+        3: begin : g_8 `SQ_CHOOSE(`SQ_WORDS_8(0)) end
+        4: begin : g_16 `SQ_CHOOSE(`SQ_WORDS_16(0)) end
+        5: begin : g_32 `SQ_CHOOSE(`SQ_WORDS_32(0)) end
+        6: begin : g_64 `SQ_CHOOSE(`SQ_WORDS_64(0)) end
+        7: begin : g_128 `SQ_CHOOSE(`SQ_WORDS_128(0)) end
+        default: begin : g_256 `SQ_CHOOSE(`SQ_WORDS_256(0)) end
+      endcase
+      /* verilator coverage_on */
     end
   endgenerate
 endmodule
 
+`undef SQ_WORDS_1
+`undef SQ_WORDS_2
+`undef SQ_WORDS_4
+`undef SQ_WORDS_8
+`undef SQ_WORDS_16
+`undef SQ_WORDS_32
+`undef SQ_WORDS_64
+`undef SQ_WORDS_128
+`undef SQ_WORDS_256
+`undef SQ_CHOOSE
 `default_nettype wire

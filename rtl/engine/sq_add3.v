@@ -5,6 +5,7 @@
 //
 // The portable form is two carry chains. The "xc7" form is one chain of dual-output LUTs. Combinational.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_add3 #(
     parameter integer A_W      = 4,          // bits of a

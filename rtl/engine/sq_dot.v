@@ -5,14 +5,17 @@
 // arrive with their sign bits inverted, and the schedule allows for that.
 //
 // SCHEDULE comes from squash_model.engine and holds the weights as a graph of shared sums. From its lowest bit:
-//   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES, LEVELS, GROUPS, NODES
+//   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES below PAGES - 1, LEVELS, GROUPS, NODES
 //   64 bits an output  the value that its accumulator starts from
-//   four tables        sq_sum_graph's ROOTS and ADDERS, and sq_popcount_bank' NUMBERS and INVERT
+//   four tables        sq_sum_graph's ROOTS and ADDERS, and sq_popcount_bank's NUMBERS and INVERT
 //   32 bits            END_MARK, which a cut or foreign schedule lacks
+// No vector may pass a million bits, so a larger graph is dealt out evenly over PAGES pages. GROUPS and NODES
+// then count those of one page, and PAGE_1 onwards each have an ADDERS, a NUMBERS, an INVERT and an END_MARK.
 //
 // A beat takes PHASES clocks. A result is valid LEVELS + 2 clocks after its last beat is taken.
 // s_axis_tready depends on registers only.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_dot #(
     parameter integer INPUTS  = 2,           // elements of the vector
@@ -25,7 +28,10 @@ module sq_dot #(
     parameter SCHEDULE = {
       288'h5c4ed01e_00030005_08100001_08180002_08000001_14000040_ffffffff_ffffffd3_00000001,
       256'h00000000_00000001_00000001_00000007_00000001_00000002_00000002_00000002
-    }
+    },
+    parameter integer PAGES = 1,  // SCHEDULE, and so many less one of these:
+    parameter PAGE_1 = 0, PAGE_2 = 0, PAGE_3 = 0, PAGE_4 = 0, PAGE_5 = 0, PAGE_6 = 0, PAGE_7 = 0, PAGE_8 = 0,
+    parameter PAGE_9 = 0, PAGE_10 = 0, PAGE_11 = 0, PAGE_12 = 0, PAGE_13 = 0, PAGE_14 = 0, PAGE_15 = 0
 ) (
     input  wire                      clk,
     input  wire                      rst,
@@ -38,8 +44,8 @@ module sq_dot #(
 );
   localparam [31:0] END_MARK = 32'h5c4ed01e;
   localparam [287:0] HEADER = SCHEDULE[287:0];
-  localparam integer PHASES = HEADER[160+:32], LEVELS = HEADER[192+:32];
-  localparam integer GROUPS = HEADER[224+:32], NODES = HEADER[256+:32];
+  localparam integer PHASES = {16'd0, HEADER[160+:16]}, LATER_PAGES = {16'd0, HEADER[176+:16]};
+  localparam integer LEVELS = HEADER[192+:32], GROUPS = HEADER[224+:32], NODES = HEADER[256+:32];
   localparam integer STARTS_AT = 288;
   localparam integer ROOTS_AT = STARTS_AT + 64 * OUTPUTS;
   localparam integer ADDERS_AT = ROOTS_AT + 32 * OUTPUTS;
@@ -51,7 +57,7 @@ module sq_dot #(
   localparam WHOLE = SCHEDULE >> END_AT == END_MARK;
   /* verilator lint_on WIDTHEXPAND */
 
-  genvar o;
+  genvar p, o;
   generate
     if (HEADER[0+:32] != INPUTS || HEADER[96+:32] != OUTPUTS) begin : g_bad_size
       sq_error_SCHEDULE_is_for_another_number_of_inputs_or_outputs error ();
@@ -61,6 +67,8 @@ module sq_dot #(
       sq_error_SCHEDULE_is_for_another_SUM_W error ();
     end else if (!WHOLE) begin : g_bad_schedule
       sq_error_SCHEDULE_is_cut_short error ();
+    end else if (LATER_PAGES + 1 != PAGES) begin : g_bad_pages
+      sq_error_SCHEDULE_is_for_another_number_of_PAGES error ();
     end else if (FAMILY != "portable" && FAMILY != "xc7") begin : g_bad_family
       sq_error_FAMILY_must_be_portable_or_xc7 error ();
     end else begin : g_engine
@@ -76,16 +84,28 @@ module sq_dot #(
       );
 
       // The adders start from counts of the digits' bits, if the schedule has any, or else from the digits.
-      localparam integer WORDS = GROUPS > 0 ? 8 * GROUPS : INPUTS, WORD_W = GROUPS > 0 ? 4 : DIGIT_W;
+      localparam integer WORDS = GROUPS > 0 ? 8 * GROUPS * PAGES : INPUTS, WORD_W = GROUPS > 0 ? 4 : DIGIT_W;
       wire [WORDS*WORD_W-1:0] words;
-      if (GROUPS > 0) begin : g_counted
-        sq_popcount_bank #(
-            .INPUT_W(INPUTS * DIGIT_W), .GROUPS(GROUPS), .PHASES(PHASES),
-            .NUMBERS(SCHEDULE[INVERT_AT-1:NUMBERS_AT]), .INVERT(SCHEDULE[END_AT-1:INVERT_AT])
-        ) counters (
-            .clk(clk), .enable(enable[1:0]), .phase(phase), .x(s_axis_tdata), .y(words)
-        );
-      end else begin : g_direct
+      for (p = 0; p < PAGES; p = p + 1) begin : g_page
+        /* verilator lint_off WIDTH */  // the pages that are not in use are short
+        localparam LATER =
+            p == 1 ? PAGE_1 : p == 2 ? PAGE_2 : p == 3 ? PAGE_3 : p == 4 ? PAGE_4 : p == 5 ? PAGE_5 :
+            p == 6 ? PAGE_6 : p == 7 ? PAGE_7 : p == 8 ? PAGE_8 : p == 9 ? PAGE_9 : p == 10 ? PAGE_10 :
+            p == 11 ? PAGE_11 : p == 12 ? PAGE_12 : p == 13 ? PAGE_13 : p == 14 ? PAGE_14 : PAGE_15;
+        localparam [END_AT+31:ADDERS_AT] PAGE = p == 0 ? SCHEDULE[END_AT+31:ADDERS_AT] : LATER;
+        /* verilator lint_on WIDTH */
+        if (PAGE[END_AT+:32] != END_MARK) begin : g_bad_page
+          sq_error_a_PAGE_of_the_SCHEDULE_is_missing_or_cut_short error ();
+        end else if (GROUPS > 0) begin : g_counted
+          sq_popcount_bank #(
+              .INPUT_W(INPUTS * DIGIT_W), .GROUPS(GROUPS), .PHASES(PHASES),
+              .NUMBERS(PAGE[INVERT_AT-1:NUMBERS_AT]), .INVERT(PAGE[END_AT-1:INVERT_AT])
+          ) counters (
+              .clk(clk), .enable(enable[1:0]), .phase(phase), .x(s_axis_tdata), .y(words[p*GROUPS*32+:GROUPS*32])
+          );
+        end
+      end
+      if (GROUPS == 0) begin : g_direct
         wire unused = &phase;
         assign words = s_axis_tdata;
       end
@@ -94,7 +114,10 @@ module sq_dot #(
       sq_sum_graph #(
           .INPUTS(WORDS), .WORD_W(WORD_W), .OUTPUTS(OUTPUTS), .SUM_W(SUM_W), .LEVELS(LEVELS), .NODES(NODES),
           .FAMILY(FAMILY), .ROOTS(SCHEDULE[ADDERS_AT-1:ROOTS_AT]),
-          .ADDERS(SCHEDULE[NUMBERS_AT:ADDERS_AT])  // with a spare bit, since there may be no adders
+          .ADDERS(SCHEDULE[NUMBERS_AT:ADDERS_AT]),  // with a spare bit, since there may be no adders
+          .PAGES(PAGES), .PAGE_1(PAGE_1), .PAGE_2(PAGE_2), .PAGE_3(PAGE_3), .PAGE_4(PAGE_4), .PAGE_5(PAGE_5),
+          .PAGE_6(PAGE_6), .PAGE_7(PAGE_7), .PAGE_8(PAGE_8), .PAGE_9(PAGE_9), .PAGE_10(PAGE_10), .PAGE_11(PAGE_11),
+          .PAGE_12(PAGE_12), .PAGE_13(PAGE_13), .PAGE_14(PAGE_14), .PAGE_15(PAGE_15)
       ) graph (
           .clk(clk), .enable(enable[LEVELS-1:0]), .x(words), .y(parts)
       );

@@ -4,6 +4,7 @@
 // m_valid rises LEVELS + 1 clocks after the last is taken. A level loads only when work reaches it. The whole
 // pipeline halts while `advance` is low, and a result is taken on a clock when it is high.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_dot_control #(
     parameter integer DIGITS = 2,  // beats a result

@@ -6,6 +6,7 @@
 //
 // Combinational. The counters share whole-word operations, which is what makes them quick to simulate.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_popcount #(
     parameter integer LANES = 2  // counters

@@ -7,6 +7,7 @@
 //
 // Each count is four bits of y. Latency two clocks, one for each bit of `enable`; one phase a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_popcount_bank #(
     parameter integer INPUT_W = 3,  // bits of x, at most 65,535
@@ -27,6 +28,7 @@ module sq_popcount_bank #(
   // Groups in a bank. The tools copy a parameter each time they read it, so NUMBERS is cut up first.
   localparam integer BANK = GROUPS < 8 ? GROUPS : 8;
   localparam integer PHASE_W = GROUPS * 96;
+  localparam integer LONGEST_LOOP = 4096;  // Some tools stop at 5,000 iterations.
 
   wire bits[0:(1<<NUMBER_W)-1];
 
@@ -46,8 +48,10 @@ module sq_popcount_bank #(
 
   genvar b, g;
   generate
-    for (b = 0; b < 1 << NUMBER_W; b = b + 1) begin : g_bit
-      assign bits[b] = b > 0 && b <= INPUT_W && x[(b+INPUT_W-1)%INPUT_W];
+    for (b = 0; b < 1 << NUMBER_W; b = b + LONGEST_LOOP) begin : g_bits
+      for (g = b; g < 1 << NUMBER_W && g < b + LONGEST_LOOP; g = g + 1) begin : g_bit
+        assign bits[g] = g > 0 && g <= INPUT_W && x[(g+INPUT_W-1)%INPUT_W];
+      end
     end
 
     for (b = 0; b < GROUPS; b = b + BANK) begin : g_bank

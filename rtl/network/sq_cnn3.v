@@ -8,6 +8,7 @@
 //
 // `squash weights MODEL.onnx` writes every parameter for a trained network. The defaults are a toy.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 `include "sq_cnn3_example.vh"
 
 module sq_cnn3 #(
@@ -30,6 +31,8 @@ module sq_cnn3 #(
     parameter integer DIGIT_W_1 = 8,
     parameter integer SUM_W_1 = `SQ_EXAMPLE_SUM_W_1,
     parameter SCHEDULE_1 = `SQ_EXAMPLE_SCHEDULE_1,
+    parameter integer PAGES_1 = 1,
+    parameter PAGE_1_1 = 0, PAGE_1_2 = 0, PAGE_1_3 = 0, PAGE_1_4 = 0, PAGE_1_5 = 0, PAGE_1_6 = 0, PAGE_1_7 = 0,
     parameter [CHANNELS_0*IN_W-1:0] PAD_VALUE_1 = 0,
     parameter integer MULTIPLIER_W_1 = 3,
     parameter integer OFFSET_W_1 = 10,
@@ -41,6 +44,8 @@ module sq_cnn3 #(
     parameter integer DIGIT_W_2 = 1,
     parameter integer SUM_W_2 = `SQ_EXAMPLE_SUM_W_2,
     parameter SCHEDULE_2 = `SQ_EXAMPLE_SCHEDULE_2,
+    parameter integer PAGES_2 = 1,
+    parameter PAGE_2_1 = 0, PAGE_2_2 = 0, PAGE_2_3 = 0, PAGE_2_4 = 0, PAGE_2_5 = 0, PAGE_2_6 = 0, PAGE_2_7 = 0,
     parameter [CHANNELS_1*sq_activation_width(FUNCTION, OUT_FRAC)-1:0] PAD_VALUE_2 = 0,
     parameter integer MULTIPLIER_W_2 = 3,
     parameter integer OFFSET_W_2 = 10,
@@ -52,6 +57,8 @@ module sq_cnn3 #(
     parameter integer DIGIT_W_3 = 1,
     parameter integer SUM_W_3 = `SQ_EXAMPLE_SUM_W_3,
     parameter SCHEDULE_3 = `SQ_EXAMPLE_SCHEDULE_3,
+    parameter integer PAGES_3 = 1,
+    parameter PAGE_3_1 = 0, PAGE_3_2 = 0, PAGE_3_3 = 0, PAGE_3_4 = 0, PAGE_3_5 = 0, PAGE_3_6 = 0, PAGE_3_7 = 0,
     parameter [CHANNELS_2*sq_activation_width(FUNCTION, OUT_FRAC)-1:0] PAD_VALUE_3 = 0,
     parameter integer MULTIPLIER_W_3 = 3,
     parameter integer OFFSET_W_3 = 10,
@@ -108,6 +115,8 @@ module sq_cnn3 #(
       .ROWS(ROWS), .COLUMNS(COLUMNS), .CHANNELS(CHANNELS_0), .OUTPUTS(CHANNELS_1),
       .LANES(lanes(CHANNELS_1, 4)), .OUT_LANES(CHANNELS_1), .IN_W(IN_W), .IN_SIGNED(0),
       .FAMILY(FAMILY), .DIGIT_W(DIGIT_W_1), .SUM_W(SUM_W_1), .PAD_VALUE(PAD_VALUE_1), .SCHEDULE(SCHEDULE_1),
+      .PAGES(PAGES_1), .PAGE_1(PAGE_1_1), .PAGE_2(PAGE_1_2), .PAGE_3(PAGE_1_3),
+      .PAGE_4(PAGE_1_4), .PAGE_5(PAGE_1_5), .PAGE_6(PAGE_1_6), .PAGE_7(PAGE_1_7),
       .MULTIPLIER_W(MULTIPLIER_W_1), .OFFSET_W(OFFSET_W_1), .SHIFT(SHIFT_1), .USE_DSP(USE_DSP),
       .TIES_TO_EVEN(TIES_TO_EVEN_1), .MULTIPLIERS(MULTIPLIERS_1), .OFFSETS(OFFSETS_1),
       .FUNCTION(FUNCTION), .ACTIVATION_W(ACTIVATION_W), .ACTIVATION_FRAC(ACTIVATION_FRAC), .OUT_FRAC(OUT_FRAC), .Q(Q)
@@ -121,6 +130,8 @@ module sq_cnn3 #(
       .ROWS(ROWS / 2), .COLUMNS(COLUMNS / 2), .CHANNELS(CHANNELS_1), .OUTPUTS(CHANNELS_2),
       .LANES(lanes(CHANNELS_2, 16)), .OUT_LANES(CHANNELS_2), .IN_W(CODE_W), .IN_SIGNED(CODE_SIGNED),
       .FAMILY(FAMILY), .DIGIT_W(DIGIT_W_2), .SUM_W(SUM_W_2), .PAD_VALUE(PAD_VALUE_2), .SCHEDULE(SCHEDULE_2),
+      .PAGES(PAGES_2), .PAGE_1(PAGE_2_1), .PAGE_2(PAGE_2_2), .PAGE_3(PAGE_2_3),
+      .PAGE_4(PAGE_2_4), .PAGE_5(PAGE_2_5), .PAGE_6(PAGE_2_6), .PAGE_7(PAGE_2_7),
       .MULTIPLIER_W(MULTIPLIER_W_2), .OFFSET_W(OFFSET_W_2), .SHIFT(SHIFT_2), .USE_DSP(USE_DSP),
       .TIES_TO_EVEN(TIES_TO_EVEN_2), .MULTIPLIERS(MULTIPLIERS_2), .OFFSETS(OFFSETS_2),
       .FUNCTION(FUNCTION), .ACTIVATION_W(ACTIVATION_W), .ACTIVATION_FRAC(ACTIVATION_FRAC), .OUT_FRAC(OUT_FRAC), .Q(Q)
@@ -134,6 +145,8 @@ module sq_cnn3 #(
       .ROWS(ROWS / 4), .COLUMNS(COLUMNS / 4), .CHANNELS(CHANNELS_2), .OUTPUTS(CHANNELS_3),
       .LANES(lanes(CHANNELS_3, 64)), .OUT_LANES(OUT_LANES), .IN_W(CODE_W), .IN_SIGNED(CODE_SIGNED),
       .FAMILY(FAMILY), .DIGIT_W(DIGIT_W_3), .SUM_W(SUM_W_3), .PAD_VALUE(PAD_VALUE_3), .SCHEDULE(SCHEDULE_3),
+      .PAGES(PAGES_3), .PAGE_1(PAGE_3_1), .PAGE_2(PAGE_3_2), .PAGE_3(PAGE_3_3),
+      .PAGE_4(PAGE_3_4), .PAGE_5(PAGE_3_5), .PAGE_6(PAGE_3_6), .PAGE_7(PAGE_3_7),
       .MULTIPLIER_W(MULTIPLIER_W_3), .OFFSET_W(OFFSET_W_3), .SHIFT(SHIFT_3), .USE_DSP(USE_DSP),
       .TIES_TO_EVEN(TIES_TO_EVEN_3), .MULTIPLIERS(MULTIPLIERS_3), .OFFSETS(OFFSETS_3),
       .FUNCTION(FUNCTION), .ACTIVATION_W(ACTIVATION_W), .ACTIVATION_FRAC(ACTIVATION_FRAC), .OUT_FRAC(OUT_FRAC), .Q(Q)

@@ -6,6 +6,7 @@
 // A pixel takes one clock for each DIGIT_W bits of IN_W, and a window position takes that times the schedule's
 // phases. The latency is that of the three parts together.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_conv #(
     parameter integer ROWS           = 2,  // of the input map
@@ -30,7 +31,10 @@ module sq_conv #(
     parameter SCHEDULE = {
       288'h5c4ed01e_00030005_08100001_08180002_08000001_14000040_ffffffff_ffffffd3_00000001,
       256'h00000000_00000001_00000001_00000007_00000001_00000002_00000002_00000002
-    }
+    },
+    parameter integer PAGES = 1,  // SCHEDULE, and so many less one of these:
+    parameter PAGE_1 = 0, PAGE_2 = 0, PAGE_3 = 0, PAGE_4 = 0, PAGE_5 = 0, PAGE_6 = 0, PAGE_7 = 0, PAGE_8 = 0,
+    parameter PAGE_9 = 0, PAGE_10 = 0, PAGE_11 = 0, PAGE_12 = 0, PAGE_13 = 0, PAGE_14 = 0, PAGE_15 = 0
 ) (
     input  wire                     clk,
     input  wire                     rst,
@@ -50,17 +54,19 @@ module sq_conv #(
   localparam integer DIGITS = (IN_W + DIGIT_W - 1) / DIGIT_W;
   localparam integer BEAT_W = CHANNELS * DIGIT_W;
   localparam integer INPUTS = KERNEL_ROWS * KERNEL_COLUMNS * CHANNELS;
+  localparam integer LONGEST_LOOP = 4096;  // Some tools stop at 5,000 iterations.
 
   // A pixel as DIGITS beats, lowest digit first. Inverting the sign bit makes a signed code unsigned, by
   // adding a constant that the schedule takes off again.
   function [DIGITS*BEAT_W-1:0] split(input [CHANNELS*IN_W-1:0] pixel);
-    integer channel, place;
+    integer first, channel, place;
     begin
       split = 0;
-      for (channel = 0; channel < CHANNELS; channel = channel + 1)
-        for (place = 0; place < IN_W; place = place + 1)
-          split[place/DIGIT_W*BEAT_W+channel*DIGIT_W+place%DIGIT_W] =
-              pixel[channel*IN_W+place] ^ (IN_SIGNED != 0 && place == IN_W - 1);
+      for (first = 0; first < CHANNELS; first = first + LONGEST_LOOP)
+        for (channel = first; channel < CHANNELS && channel < first + LONGEST_LOOP; channel = channel + 1)
+          for (place = 0; place < IN_W; place = place + 1)
+            split[place/DIGIT_W*BEAT_W+channel*DIGIT_W+place%DIGIT_W] =
+                pixel[channel*IN_W+place] ^ (IN_SIGNED != 0 && place == IN_W - 1);
     end
   endfunction
 
@@ -89,7 +95,10 @@ module sq_conv #(
 
   sq_dot #(
       .INPUTS(INPUTS), .DIGIT_W(DIGIT_W), .DIGITS(DIGITS), .OUTPUTS(OUTPUTS), .SUM_W(SUM_W),
-      .FAMILY(FAMILY), .SCHEDULE(SCHEDULE)
+      .FAMILY(FAMILY), .SCHEDULE(SCHEDULE),
+      .PAGES(PAGES), .PAGE_1(PAGE_1), .PAGE_2(PAGE_2), .PAGE_3(PAGE_3), .PAGE_4(PAGE_4), .PAGE_5(PAGE_5),
+      .PAGE_6(PAGE_6), .PAGE_7(PAGE_7), .PAGE_8(PAGE_8), .PAGE_9(PAGE_9), .PAGE_10(PAGE_10), .PAGE_11(PAGE_11),
+      .PAGE_12(PAGE_12), .PAGE_13(PAGE_13), .PAGE_14(PAGE_14), .PAGE_15(PAGE_15)
   ) dot (
       .clk(clk), .rst(rst),
       .s_axis_tdata(taps), .s_axis_tvalid(taps_valid), .s_axis_tready(taps_ready),

@@ -5,6 +5,7 @@
 // WEIGHTS is ordered, slowest first, by output beat, kernel row, kernel column, input beat, output lane
 // and input lane, with the first lowest.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_conv_folded #(
     parameter integer ROWS           = 6,   // of the input
@@ -28,8 +29,10 @@ module sq_conv_folded #(
     parameter integer RAM_ROWS       = 2 * KERNEL_ROWS,  // input rows kept
     parameter integer DSPS           = IN_LANES * OUT_LANES,  // multipliers written for DSP blocks; the rest are LUTs
     parameter         WEIGHT_STYLE   = "auto",  // or "block", to keep even a shallow table of weights in block RAM
-    parameter [CHANNELS*IN_W-1:0] PAD_VALUE = 0,  // what padding reads as, channel 0 lowest
-    parameter [OUTPUTS*KERNEL_ROWS*KERNEL_COLUMNS*CHANNELS*WEIGHT_W-1:0] WEIGHTS = 144'h1f2e3d4c5b6a79f1e2d3c4b5a6970f1e2d3c
+    // What padding reads as, channel 0 lowest, if there is any.
+    parameter [(PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0 ? CHANNELS * IN_W : 1)-1:0] PAD_VALUE = 0,
+    parameter [63:0] WEIGHTS_ROM = 0,  // a generated table in place of WEIGHTS: see sq_rom
+    parameter [(WEIGHTS_ROM == 0 ? OUTPUTS * KERNEL_ROWS * KERNEL_COLUMNS * CHANNELS * WEIGHT_W : 1)-1:0] WEIGHTS = 0
 ) (
     input  wire                       clk,
     input  wire                       rst,
@@ -73,20 +76,19 @@ module sq_conv_folded #(
   );
 
   wire [(WORDS > 1 ? $clog2(WORDS) : 1)-1:0] weight_at;
-  wire [OUT_LANES*LANE_BITS-1:0] stored;
-  reg [OUT_LANES*LANE_BITS-1:0] read, weights;
+  wire [OUT_LANES*LANE_BITS-1:0] read;
+  reg [OUT_LANES*LANE_BITS-1:0] weights;
 
   sq_counter #(.COUNT(WORDS)) words (.clk(clk), .rst(rst), .ce(coming), .value(weight_at), .last(unused_wrap));
-  sq_table #(
-      .WIDTH(OUT_LANES * LANE_BITS), .DEPTH(WORDS), .CONTENTS(WEIGHTS), .STYLE(WEIGHT_STYLE)
-  ) rom (.address(weight_at), .word(stored));
+  sq_rom #(
+      .WIDTH(OUT_LANES * LANE_BITS), .DEPTH(WORDS), .ROM(WEIGHTS_ROM), .CONTENTS(WEIGHTS), .STYLE(WEIGHT_STYLE)
+  ) rom (.clk(clk), .ce(1'b1), .address(weight_at), .word(read));
 
   reg [TREE-1:0] valid, last;
   reg starting, finished;
   wire taken = m_axis_tvalid && m_axis_tready;
 
   always @(posedge clk) begin
-    read <= stored;
     weights <= read;
     valid <= {valid[TREE-2:0], codes_valid};
     last <= {last[TREE-2:0], codes_last};

@@ -4,6 +4,7 @@
 // values. A FIFO evens out the pool's bursts, and LANES requantisers then serve all the channels.
 // In: a pixel a beat. Out: OUT_LANES channels a beat.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 `include "sq_cnn3_example.vh"
 
 module sq_layer #(
@@ -21,6 +22,8 @@ module sq_layer #(
     parameter integer SUM_W = `SQ_EXAMPLE_SUM_W_1,
     parameter [CHANNELS*IN_W-1:0] PAD_VALUE = 0,
     parameter SCHEDULE = `SQ_EXAMPLE_SCHEDULE_1,
+    parameter integer PAGES = 1,
+    parameter PAGE_1 = 0, PAGE_2 = 0, PAGE_3 = 0, PAGE_4 = 0, PAGE_5 = 0, PAGE_6 = 0, PAGE_7 = 0,
     // See sq_requantise.
     parameter integer MULTIPLIER_W = 3,
     parameter integer OFFSET_W = 10,
@@ -60,7 +63,9 @@ module sq_layer #(
       .ROWS(ROWS), .COLUMNS(COLUMNS), .CHANNELS(CHANNELS), .OUTPUTS(OUTPUTS), .KERNEL_ROWS(5), .KERNEL_COLUMNS(5),
       .STRIDE_ROWS(1), .STRIDE_COLUMNS(1), .PAD_TOP(2), .PAD_LEFT(2), .PAD_BOTTOM(2), .PAD_RIGHT(2),
       .IN_W(IN_W), .IN_SIGNED(IN_SIGNED), .SUM_W(SUM_W), .PAD_VALUE(PAD_VALUE),
-      .FAMILY(FAMILY), .DIGIT_W(DIGIT_W), .SCHEDULE(SCHEDULE)
+      .FAMILY(FAMILY), .DIGIT_W(DIGIT_W), .SCHEDULE(SCHEDULE),
+      .PAGES(PAGES), .PAGE_1(PAGE_1), .PAGE_2(PAGE_2), .PAGE_3(PAGE_3), .PAGE_4(PAGE_4), .PAGE_5(PAGE_5),
+      .PAGE_6(PAGE_6), .PAGE_7(PAGE_7)
   ) conv (
       .clk(clk), .rst(rst),
       .s_axis_tdata(s_axis_tdata), .s_axis_tvalid(s_axis_tvalid), .s_axis_tready(s_axis_tready),

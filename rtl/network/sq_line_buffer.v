@@ -1,5 +1,6 @@
 // `q` is what `d` was DEPTH clocks with `ce` ago. A long delay is a RAM with two registers after it.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_line_buffer #(
     parameter integer WIDTH = 8,  // bits

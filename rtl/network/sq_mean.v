@@ -2,6 +2,7 @@
 //
 // A beat is {cells, sums}. Each sum has IN_W + clog2(CELLS) bits. Latency four clocks; one beat a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_mean #(
     parameter integer LANES      = 2,  // sums a beat
@@ -25,14 +26,16 @@ module sq_mean #(
   // reciprocal rounded up at SHIFT bits is off by less than 1 / cells in the quotient.
   localparam integer TOP_W = SUM_W + EXTRA_BITS, SHIFT = TOP_W + $clog2(CELLS);
   localparam integer FACTOR_W = VARYING != 0 ? SHIFT + 2 : TOP_W + 2;
-  localparam integer FACTORS = VARYING != 0 ? CELLS + 1 : 1;
+  // Factors in a table. A large window has several, to stay within the tools' limits on vectors and loops.
+  localparam integer TABLE_W = CELL_W < 8 ? CELL_W : 8;
+  localparam integer FACTORS = VARYING == 0 ? 1 : CELLS < 1 << TABLE_W ? CELLS + 1 : 1 << TABLE_W;
 
   function [FACTORS*FACTOR_W-1:0] reciprocals(input integer fewest);
     reg [SHIFT+33:0] count, quotient;
     integer i;
     begin
       reciprocals = 0;
-      for (i = fewest; i <= CELLS; i = i + 1) begin
+      for (i = fewest > 0 ? fewest : 1; i <= CELLS && i < fewest + FACTORS; i = i + 1) begin
         count = {{(SHIFT + 2) {1'b0}}, i};
         quotient = ({34'd1, {SHIFT{1'b0}}} + count - 1'b1) / count;
         quotient = quotient & ~({(SHIFT + 34) {1'b1}} << FACTOR_W);
@@ -54,13 +57,19 @@ module sq_mean #(
   genvar n;
   generate
     if (VARYING != 0) begin : g_varying
-      wire [FACTOR_W-1:0] factor_d;
-      reg  [FACTOR_W-1:0] factor_q;
-      sq_table #(.WIDTH(FACTOR_W), .DEPTH(FACTORS), .CONTENTS(reciprocals(1))) factors (
-          .address(cells), .word(factor_d)
-      );
-      always @(posedge clk) if (ce) factor_q <= factor_d;
-      assign factor = factor_q;
+      wire [FACTOR_W-1:0] factors[0:CELLS>>TABLE_W];
+      for (n = 0; n <= CELLS >> TABLE_W; n = n + 1) begin : g_table
+        sq_rom #(.WIDTH(FACTOR_W), .DEPTH(FACTORS), .CONTENTS(reciprocals(n << TABLE_W))) rom (
+            .clk(clk), .ce(ce), .address(cells[TABLE_W-1:0]), .word(factors[n])
+        );
+      end
+      if (CELL_W == TABLE_W) begin : g_one
+        assign factor = factors[0];
+      end else begin : g_several
+        reg [CELL_W-TABLE_W-1:0] which;
+        always @(posedge clk) if (ce) which <= cells[CELL_W-1:TABLE_W];
+        assign factor = factors[which];
+      end
     end else begin : g_fixed
       localparam [FACTOR_W-1:0] FACTOR = reciprocals(CELLS);
       assign factor = FACTOR;

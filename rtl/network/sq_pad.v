@@ -2,6 +2,7 @@
 //
 // Latency one clock; one beat out a clock. A frame's leading cells wait for its first pixel.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_pad #(
     parameter integer ROWS       = 3,  // of the input

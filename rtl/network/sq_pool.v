@@ -4,6 +4,7 @@
 // Latency two clocks for a maximum and six for a mean; one beat a clock. A window that is the whole map takes one
 // accumulator a channel, and a clock less.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_pool #(
     parameter integer ROWS           = 6,  // of the input

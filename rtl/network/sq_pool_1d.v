@@ -5,6 +5,7 @@
 // Latency one clock; one beat a clock. Windows that end past the line cost clocks, but for the last one.
 // Where many windows overlap, SLIDING takes less logic and more memory, and the last window costs clocks too.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_pool_1d #(
     parameter integer SIZE      = 8,  // cells a line

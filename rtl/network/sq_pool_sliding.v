@@ -4,6 +4,7 @@
 // at each stage, and its last stage overlaps them. Codes are unsigned, and cells before the line count as zero.
 // Latency, in clocks with `ce`: two for a sum, and clog2(KERNEL) for a maximum.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_pool_sliding #(
     parameter integer INNER  = 2,  // beats a cell

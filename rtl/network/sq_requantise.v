@@ -3,6 +3,7 @@
 // The offset holds the bias and the rounding; LOW = 0 makes it a ReLU. The shift is arithmetic, so it
 // floors. Latency six clocks; one beat a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_requantise #(
     parameter integer CHANNELS     = 2,
@@ -18,8 +19,9 @@ module sq_requantise #(
     parameter integer USE_DSP      = 1,   // see sq_multiply
     parameter [OUT_W-1:0] LOW  = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0,  // the least code out
     parameter [OUT_W-1:0] HIGH = ~LOW,  // the greatest code out
-    parameter [CHANNELS*MULTIPLIER_W-1:0] MULTIPLIERS = 'h4db,  // channel 0 lowest
-    parameter [    CHANNELS*OFFSET_W-1:0] OFFSETS     = 'hf1040  // channel 0 lowest
+    parameter [63:0] MULTIPLIERS_ROM = 0, OFFSETS_ROM = 0,  // generated tables in place of these two: see sq_rom
+    parameter [(MULTIPLIERS_ROM == 0 ? CHANNELS * MULTIPLIER_W : 1)-1:0] MULTIPLIERS = 0,  // channel 0 lowest
+    parameter [(OFFSETS_ROM == 0 ? CHANNELS * OFFSET_W : 1)-1:0] OFFSETS = 0  // channel 0 lowest
 ) (
     input  wire                   clk,
     input  wire                   rst,
@@ -52,10 +54,8 @@ module sq_requantise #(
   wire ce, unused_last;
   wire [BEAT_W-1:0] beat;
   reg [BEAT_W-1:0] beat_1, beat_2, beat_3;
-  wire [LANES*MULTIPLIER_W-1:0] multipliers_d;
-  wire [LANES*OFFSET_W-1:0] offsets_d;
-  reg [LANES*MULTIPLIER_W-1:0] multipliers;
-  reg [LANES*OFFSET_W-1:0] offsets;
+  wire [LANES*MULTIPLIER_W-1:0] multipliers;
+  wire [LANES*OFFSET_W-1:0] offsets;
 
   assign s_axis_tready = ce;
   sq_pipeline #(.STAGES(6)) pipeline (
@@ -63,14 +63,13 @@ module sq_requantise #(
       .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
   );
   sq_counter #(.COUNT(BEATS)) beats (.clk(clk), .rst(rst), .ce(ce && s_axis_tvalid), .value(beat), .last(unused_last));
-  sq_table #(.WIDTH(LANES * MULTIPLIER_W), .DEPTH(BEATS), .CONTENTS(MULTIPLIERS)) multiplier_table (
-      .address(beat), .word(multipliers_d)
-  );
-  sq_table #(.WIDTH(LANES * OFFSET_W), .DEPTH(BEATS), .CONTENTS(OFFSETS)) offset_table (
-      .address(beat_3), .word(offsets_d)
-  );
-  always @(posedge clk)
-    if (ce) {multipliers, offsets, beat_1, beat_2, beat_3} <= {multipliers_d, offsets_d, beat, beat_1, beat_2};
+  sq_rom #(
+      .WIDTH(LANES * MULTIPLIER_W), .DEPTH(BEATS), .ROM(MULTIPLIERS_ROM), .CONTENTS(MULTIPLIERS)
+  ) multiplier_table (.clk(clk), .ce(ce), .address(beat), .word(multipliers));
+  sq_rom #(
+      .WIDTH(LANES * OFFSET_W), .DEPTH(BEATS), .ROM(OFFSETS_ROM), .CONTENTS(OFFSETS)
+  ) offset_table (.clk(clk), .ce(ce), .address(beat_3), .word(offsets));
+  always @(posedge clk) if (ce) {beat_1, beat_2, beat_3} <= {beat, beat_1, beat_2};
 
   genvar n;
   generate

@@ -6,6 +6,7 @@
 // last tap. Two cases take longer: padding that makes the output larger than the input, which is streamed
 // as real cells, and a map smaller than the distance to its first window's last tap.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_window #(
     parameter integer ROWS           = 6,  // of the input

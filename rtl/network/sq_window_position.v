@@ -2,6 +2,7 @@
 //
 // At cell i, the window's taps lie on cells i - PAD to i - PAD + KERNEL - 1.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_window_position #(
     parameter integer SIZE      = 8,  // cells

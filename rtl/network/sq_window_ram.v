@@ -4,6 +4,7 @@
 // instead the last word of a pass waits for `may_finish`, and `finishing` says that it has been started.
 // Each word appears three clocks after it is started. Each row of windows costs two clocks more.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_window_ram #(
     parameter integer ROWS           = 6,  // of the input
@@ -20,7 +21,8 @@ module sq_window_ram #(
     parameter integer BEATS          = 2,  // words a pixel
     parameter integer PASSES         = 2,  // times that each window is read
     parameter integer RAM_ROWS       = 5,  // rows kept; more than a window covers lets the input run ahead
-    parameter [BEATS*WIDTH-1:0] PAD_VALUE = 0  // what padding reads as, first word lowest
+    // What padding reads as, first word lowest, if there is any.
+    parameter [(PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0 ? BEATS * WIDTH : 1)-1:0] PAD_VALUE = 0
 ) (
     input  wire             clk,
     input  wire             rst,
@@ -151,7 +153,14 @@ module sq_window_ram #(
   reg [2:0] valid, last;
   reg [1:0] on_map;
 
-  sq_table #(.WIDTH(WIDTH), .DEPTH(BEATS), .CONTENTS(PAD_VALUE)) pad_words (.address(beat_1), .word(padding_d));
+  generate
+    if (PADDED) begin : g_padded
+      sq_table #(.WIDTH(WIDTH), .DEPTH(BEATS), .CONTENTS(PAD_VALUE)) pad_words (.address(beat_1), .word(padding_d));
+    end else begin : g_unpadded
+      wire unused = &{beat_1, PAD_VALUE};
+      assign padding_d = 0;
+    end
+  endgenerate
   assign {coming, word_valid, word_last} = {valid[0], valid[2], last[2]};
 
   always @(posedge clk) begin

@@ -2,6 +2,7 @@
 //
 // Latency two clocks, and one beat a clock. DEPTH 1 is a single register: one clock, and a beat every two.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_fifo #(
     parameter integer WIDTH = 8,  // bits a beat

@@ -4,6 +4,7 @@
 // Either raises `frame_error`, which falls again at the end of the next packet of the right length.
 // Latency one clock; one beat a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_frame_in #(
     parameter integer WIDTH = 8,  // bits a beat

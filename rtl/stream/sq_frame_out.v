@@ -2,6 +2,7 @@
 //
 // Latency one clock; one beat a clock.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_frame_out #(
     parameter integer LANES     = 2,  // codes a beat

@@ -3,6 +3,7 @@
 // The narrow side runs at one beat a clock. Latency: two clocks to split, one after the last part to join.
 // s_axis_tready depends on registers only, except that equal widths are wires.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_gearbox #(
     parameter integer IN_W  = 24,  // bits a beat in
@@ -18,6 +19,7 @@ module sq_gearbox #(
     input  wire             m_axis_tready
 );
   localparam integer PARTS = IN_W > OUT_W ? IN_W / OUT_W : OUT_W / IN_W;
+  localparam integer LONGEST_LOOP = 4096;  // Some tools stop at 5,000 iterations.
 
   generate
     if (IN_W % OUT_W != 0 && OUT_W % IN_W != 0) begin : g_bad_ratio
@@ -36,9 +38,11 @@ module sq_gearbox #(
         reg holding;
         wire advance;
         wire [OUT_W-1:0] choices[0:PARTS-1];
-        genvar p;
-        for (p = 0; p < PARTS; p = p + 1) begin : g_part
-          assign choices[p] = held[p*OUT_W+:OUT_W];
+        genvar first, p;
+        for (first = 0; first < PARTS; first = first + LONGEST_LOOP) begin : g_parts
+          for (p = first; p < PARTS && p < first + LONGEST_LOOP; p = p + 1) begin : g_part
+            assign choices[p] = held[p*OUT_W+:OUT_W];
+          end
         end
         assign step = holding && advance;
         assign s_axis_tready = !holding || (advance && last_part);

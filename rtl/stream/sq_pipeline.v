@@ -1,5 +1,6 @@
 // The handshake of a pipeline of STAGES registers that all advance on `ce`. `ce` is also the input's tready.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_pipeline #(
     parameter integer STAGES = 3  // 0 is combinational

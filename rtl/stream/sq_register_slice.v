@@ -2,6 +2,7 @@
 //
 // Latency one clock; one beat a clock. Holds up to two beats.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module sq_register_slice #(
     parameter integer WIDTH = 8  // bits a beat

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from squash_model import rtl
+from squash_model import rom, rtl
 from squash_model.errors import SquashError
 
 VERILOG = Path(__file__).parent / "verilog"
@@ -27,8 +27,9 @@ class Dut:
     def files(self) -> dict[str, str]:
         """The text of every file, by its bare name."""
         sources = rtl.sources(self.module) if self.sources is None else self.sources
+        texts = {**rom.files([self.parameters]), **self.texts}
         try:
-            return {**{source.name: source.read_text() for source in sources}, **self.texts}
+            return {source.name: source.read_text() for source in sources} | texts
         except OSError as error:
             raise SquashError(f"cannot read {error.filename}: {error.strerror}") from None
 

@@ -10,7 +10,6 @@ from squash_model.graph import Graph, Map
 from squash_model.plan import Plan, cnn3, top_files
 from squash_model.plan.block import Block, divisors
 from squash_model.plan.glue import FrameOut
-from squash_model.plan.top import DEFAULT_TOP
 
 from . import harness
 from .harness import Bus, Result
@@ -33,7 +32,7 @@ class Datapath:
     @classmethod
     def of_plan(cls, plan: Plan) -> "Datapath":
         texts = top_files(plan)
-        dut = Dut(DEFAULT_TOP, {}, rtl.sources(used_by=texts.values()), texts)
+        dut = Dut(rtl.DEFAULT_TOP, {}, rtl.sources(used_by=texts.values()), texts)
         return cls.of_blocks(dut, *plan.blocks)
 
     @classmethod

@@ -1,6 +1,8 @@
 """Parameters for the constant-weight engines, `sq_dot` and `sq_conv`."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from ..errors import SquashError
 from ..fixed import Format
 from ..graph import Map, Window
 from ..ops.conv import Conv
-from ..rtl import Bits, Parameter, window_parameters
+from ..rtl import MAX_LOOP, Bits, Parameter, window_parameters
 from ..targets import LEAVES
 from .build import build_graph
 from .digits import signed_digits
@@ -16,7 +18,7 @@ from .graph import Graph
 from .schedule import encode
 from .style import MAX_INPUTS, Style, choose_style
 
-MAX_TERMS = 1 << 19  # non-zero signed binary digits, over all the weights
+MAX_TERMS = 1 << 19  # non-zero signed binary digits, over all the weights, at a bit a clock; otherwise half
 MAX_SUM_BITS = 60  # input bits + weight bits + log2(inputs)
 
 
@@ -42,9 +44,8 @@ class Engine:
 
 def dot_engine(weights: np.ndarray, codes: Format, beats: int, family: str = "portable") -> Engine:
     """`sq_dot` for weights [outputs, inputs] @ x. It takes the digits of x - codes.min, which is unsigned."""
-    check_limits(weights, codes, beats, family)
+    style = _checked_style(weights, codes, beats, family)
     outputs, inputs = weights.shape
-    style = choose_style(inputs, codes.width, beats)
     graph = build_graph(weights, style)
     # Each clock adds 1 and its share of the graph's constant, at the place of its digit.
     places = sum(1 << digit * style.digit_width for digit in range(style.digits))
@@ -61,7 +62,7 @@ def dot_engine(weights: np.ndarray, codes: Format, beats: int, family: str = "po
         "SUM_W": sums.width,
     }
     schedule = encode(graph, sizes.values(), starts)
-    return Engine("sq_dot", {**sizes, "FAMILY": family, "SCHEDULE": schedule}, style, graph)
+    return Engine("sq_dot", {**sizes, "FAMILY": family, **schedule}, style, graph)
 
 
 def constant_engine(conv: Conv, source: Map, beats: int, family: str = "portable") -> Engine:
@@ -77,7 +78,7 @@ def constant_engine(conv: Conv, source: Map, beats: int, family: str = "portable
         "IN_W": source.format.width,
         "IN_SIGNED": int(source.format.signed),
         "PAD_VALUE": Bits.pack(conv.pad_value, source.format.width),
-        **{name: dot.parameters[name] for name in ("OUTPUTS", "SUM_W", "FAMILY", "DIGIT_W", "SCHEDULE")},
+        **{name: dot.parameters[name] for name in dot.parameters if name not in ("INPUTS", "DIGITS")},
     }
     return Engine("sq_conv", parameters, dot.style, dot.graph)
 
@@ -89,19 +90,50 @@ def sum_format(weights: np.ndarray, codes: Format) -> Format:
     return dense.output(Map(1, 1, inputs, codes)).format
 
 
-def check_limits(weights: np.ndarray, codes: Format, beats: int, family: str) -> None:
+def can_build(conv: Conv, codes: Format, style: Style) -> bool:
+    """Whether the layer is within the limits of `constant_engine`."""
+    return not _excess(_measured(conv), codes, style) and max(conv.window.kernel) <= MAX_LOOP
+
+
+class _Size(NamedTuple):
+    outputs: int
+    inputs: int
+    weight_bits: int
+    terms: int  # non-zero signed binary digits
+
+    @classmethod
+    def of(cls, weights: np.ndarray) -> "_Size":
+        largest = max(int(weights.max()), -int(weights.min()))
+        outputs, inputs = weights.shape
+        return cls(outputs, inputs, largest.bit_length(), int(np.count_nonzero(signed_digits(weights))))
+
+
+@lru_cache(maxsize=256)
+def _measured(conv: Conv) -> _Size:
+    return _Size.of(conv.weights.reshape(len(conv.weights), -1))
+
+
+def _excess(size: _Size, codes: Format, style: Style) -> str:
+    """The limit that is passed, if any is."""
+    one_bit = style.counted and style.digit_width == 1
+    sizes = {
+        "inputs to each sum": (size.inputs, MAX_INPUTS),
+        "outputs": (size.outputs, MAX_LOOP),
+        "bits in a sum": (codes.width + size.weight_bits + size.inputs.bit_length(), MAX_SUM_BITS),
+        "non-zero binary digits in the weights": (size.terms, MAX_TERMS if one_bit else MAX_TERMS // 2),
+    }
+    passed = (f"{limit:,} {what}, not {count:,}" for what, (count, limit) in sizes.items() if count > limit)
+    return next(passed, "")
+
+
+def _checked_style(weights: np.ndarray, codes: Format, beats: int, family: str) -> Style:
     if family not in LEAVES:
         raise SquashError(f"the engines' leaf modules are {' or '.join(LEAVES)}, not {family!r}")
     if beats < 1:
         raise SquashError(f"a result needs at least one clock, not {beats}")
     if weights.dtype.kind not in "iu" or weights.ndim != 2 or not weights.size:
         raise SquashError(f"weights must be integers [outputs, inputs], not {weights.dtype} {weights.shape}")
-    inputs, largest = weights.shape[1], max(int(weights.max()), -int(weights.min()))
-    sizes = {
-        "inputs to each sum": (inputs, MAX_INPUTS),
-        "bits in a sum": (codes.width + largest.bit_length() + inputs.bit_length(), MAX_SUM_BITS),
-        "non-zero binary digits in the weights": (np.count_nonzero(signed_digits(weights)), MAX_TERMS),
-    }
-    for what, (size, limit) in sizes.items():
-        if size > limit:
-            raise SquashError(f"a constant-weight engine takes at most {limit:,} {what}, not {size:,}")
+    style = choose_style(weights.shape[1], codes.width, beats)
+    if excess := _excess(_Size.of(weights), codes, style):
+        raise SquashError(f"a constant-weight engine takes at most {excess}")
+    return style

@@ -21,6 +21,11 @@ from .operators.requantise import RequantiseBlock
 CONV_WINDOW = Window((5, 5), pads=(2, 2, 2, 2))
 POOL_WINDOW = Window((2, 2), stride=(2, 2))
 EXAMPLE_FILE = paths.RTL / "network" / "sq_cnn3_example.vh"
+_MOST_PAGES = 8  # of a layer's schedule
+_LAYER_PARAMETERS = """
+    CHANNELS DIGIT_W SUM_W PAD_VALUE SCHEDULE PAGES
+    MULTIPLIER_W OFFSET_W SHIFT TIES_TO_EVEN MULTIPLIERS OFFSETS
+"""
 
 
 def _misfit(layer: int) -> SquashError:
@@ -70,10 +75,14 @@ def parameters(head: Graph, leaves: str = "portable") -> dict[str, rtl.Parameter
         if not whole_range or any(found.setdefault(k, v) != v for k, v in shared.items()):
             raise _misfit(layer + 1)
         own = {**constant_engine(conv, source, 4**layer, leaves).parameters}
-        own |= RequantiseBlock(pooled, 1, scale, None).parameters()
-        names = "CHANNELS DIGIT_W SUM_W PAD_VALUE SCHEDULE "
-        names += "MULTIPLIER_W OFFSET_W SHIFT TIES_TO_EVEN MULTIPLIERS OFFSETS"
-        found |= {f"{name}_{layer + 1}": own[name] for name in names.split()}
+        own |= RequantiseBlock(pooled, pooled.channels, scale, None).parameters()
+        found |= {f"{name}_{layer + 1}": own[name] for name in _LAYER_PARAMETERS.split()}
+        later_pages = [own[name] for name in own if name.startswith("PAGE_")]
+        if len(later_pages) >= _MOST_PAGES:
+            raise SquashError(
+                f"layer {layer + 1} is too large for sq_cnn3. `squash compile` takes larger ones"
+            )
+        found |= {f"PAGE_{layer + 1}_{number}": page for number, page in enumerate(later_pages, 1)}
     return found
 
 

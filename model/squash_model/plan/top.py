@@ -2,12 +2,12 @@
 
 import re
 
+from .. import rom
 from ..errors import SquashError
-from ..rtl import Bits, parameter_list
+from ..rtl import DEFAULT_TOP, Bits, parameter_list
 from .block import Block
 from .streams import Plan
 
-DEFAULT_TOP = "squash_top"
 _INLINE_BITS = 256  # Longer parameters go into an include file.
 _KEYWORDS = """
     accept_on alias always always_comb always_ff always_latch and assert assign assume automatic before begin
@@ -44,11 +44,12 @@ def instance_name(index: int, block: Block) -> str:
 
 
 def top_files(plan: Plan, top: str = DEFAULT_TOP) -> dict[str, str]:
-    """The top module and its include files, by file name."""
+    """The top module and its include files and tables, by file name."""
     check_name(top)
     files, body = {}, []
-    for index, block in enumerate(plan.blocks):
-        name, parameters = instance_name(index, block), block.parameters()
+    given = [block.parameters() for block in plan.blocks]
+    for index, (block, parameters) in enumerate(zip(plan.blocks, given, strict=True)):
+        name = instance_name(index, block)
         overrides = parameter_list(parameters, indent=" " * 6)
         if any(isinstance(value, Bits) and value.width > _INLINE_BITS for value in parameters.values()):
             files[f"{top}_{name}.vh"] = parameter_list(parameters) + "\n"
@@ -62,6 +63,7 @@ def top_files(plan: Plan, top: str = DEFAULT_TOP) -> dict[str, str]:
 // Out: {_describe(last)}, {last.lanes} a beat in lanes of {last.result.format.width} bits, lane 0 lowest.
 // A frame takes {plan.clocks_per_frame} clocks.
 `default_nettype none
+// verilator lint_off TIMESCALEMOD
 
 module {top} (
     input  wire clk,
@@ -80,7 +82,7 @@ module {top} (
 
 `default_nettype wire
 """
-    return files
+    return files | rom.files(given)
 
 
 def _describe(block: Block) -> str:

@@ -15,7 +15,7 @@ from squash_model.network import store
 from squash_model.onnx_import import load_model
 from squash_model.plan import Fabric, Plan, check_size, fit_device, plan, top_files
 from squash_model.plan.block import StageBlock
-from squash_model.plan.top import DEFAULT_TOP, check_name, instance_name
+from squash_model.plan.top import check_name, instance_name
 from squash_model.quantise import Quantised
 from squash_model.targets import LEAVES
 
@@ -38,7 +38,7 @@ def compile_model(
     std: float | Sequence[float] = 1,
     activation: str | None = None,
     fit: str = "resize",
-    top: str = DEFAULT_TOP,
+    top: str = rtl.DEFAULT_TOP,
     leaves: str = "portable",
 ) -> Design:
     """Quantise and plan an ONNX model, and write a design that stands alone into the folder `out`."""
@@ -76,10 +76,7 @@ def compile_model(
         "notes": notes + quantised.notes,
         **_describe(planned, quantised, float_model, part.family if part else targets.DEFAULT_FAMILY),
     }
-    generated = top_files(planned, top)
-    texts = {
-        source.name: source.read_text() for source in rtl.sources(used_by=generated.values())
-    } | generated
+    texts = rtl.standalone(top, top_files(planned, top))
     texts |= documents.file_lists(top, list(texts)) | {"report.md": documents.report(manifest)}
     stored = io.BytesIO()
     store.save(network, stored)

@@ -8,14 +8,13 @@ from math import ceil
 
 import numpy as np
 
-from ... import engine
-from ...engine.constant import check_limits
+from ... import engine, rom
+from ...engine.constant import can_build
 from ...engine.style import Style, choose_style
-from ...errors import SquashError
 from ...fixed import Format
 from ...graph import Map
 from ...ops.conv import Conv
-from ...rtl import Bits, Parameters, window_parameters
+from ...rtl import MAX_LOOP, MAX_TABLE_BITS, Bits, Parameters, window_parameters
 from ..block import Choices, StageBlock, divisors
 from ..cost import Cost, Fabric, bits_for
 from ..glue import fifo_cost, gearbox_cost
@@ -40,15 +39,6 @@ class ConstantConv(_Engine):
     budget: int
     leaves: str = "portable"
     module = "sq_conv"
-
-    @staticmethod
-    @lru_cache(maxsize=256)
-    def can_build(conv: Conv, codes: Format) -> bool:
-        try:
-            check_limits(conv.weights.reshape(len(conv.weights), -1), codes, 1, "portable")
-        except SquashError:
-            return False
-        return True
 
     @cached_property
     def style(self) -> Style:
@@ -111,6 +101,7 @@ class FoldedConv(_Engine):
     weight_width: int
     ram_rows: int
     weights_in_blocks: bool = False  # even where synthesis would choose LUTs
+    block_words: int = rom.BLOCK_WORDS  # in the device's shallowest block RAM
     module = "sq_conv_folded"
     splits_dsps = True
 
@@ -137,6 +128,13 @@ class FoldedConv(_Engine):
         return self.stage.weights.size // self.multipliers
 
     @property
+    def is_portable(self) -> bool:
+        """Whether its vectors and loops are within every tool's limits."""
+        word = self.multipliers * self.weight_width
+        widest = max(word, self.in_width + self.lanes, self.out_width)
+        return widest <= MAX_TABLE_BITS and max(self.lanes, self.outputs_at_once) <= MAX_LOOP
+
+    @property
     def clocks(self) -> int:
         return max(self.result.rows * (self.result.columns * self.words + 2), super().clocks)
 
@@ -154,6 +152,11 @@ class FoldedConv(_Engine):
         by_beat = stage.weights.reshape(
             -1, self.outputs_at_once, stage.weights[0].size // self.lanes, self.lanes
         )
+        words = by_beat.swapaxes(1, 2).reshape(self.words, -1)
+        style = "block" if self.weights_in_blocks else "auto"
+        padding = (
+            Bits.pack(stage.pad_value, self.source.format.width) if any(stage.window.pads) else Bits(0, 1)
+        )
         return {
             **window_parameters(stage.window, self.source),
             **self.input_parameters(),
@@ -164,9 +167,9 @@ class FoldedConv(_Engine):
             "SUM_W": self.result.format.width,
             "RAM_ROWS": self.ram_rows,
             "DSPS": self._on_dsps,
-            "WEIGHT_STYLE": "block" if self.weights_in_blocks else "auto",
-            "PAD_VALUE": Bits.pack(stage.pad_value, self.source.format.width),
-            "WEIGHTS": Bits.pack(by_beat.transpose(0, 2, 1, 3), self.weight_width),
+            "WEIGHT_STYLE": style,
+            "PAD_VALUE": padding,
+            **rom.parameter("WEIGHTS", words, self.weight_width, style, self.block_words),
         }
 
     def cost(self, fabric: Fabric) -> Cost:
@@ -180,8 +183,9 @@ class FoldedConv(_Engine):
             positions * (1 if result.pixels > 1 else 0.8), positions * 0.8
         )
         total += fabric.ram(depth, self.in_width) + Cost(10, self.in_width + 25)
-        total += fabric.rom(self.words, self.multipliers * self.weight_width, self.weights_in_blocks)
-        total += Cost(0, self.multipliers * self.weight_width)
+        word = self.multipliers * self.weight_width
+        rows, columns = rom.shape(self.words, word, self.block_words)
+        total += fabric.rom(min(rows, self.words), columns * word, self.weights_in_blocks) + Cost(0, word)
 
         total += self._on_dsps * fabric.multiplier(x, self.weight_width, use_dsp=True)
         total += (self.multipliers - self._on_dsps) * fabric.multiplier(x, self.weight_width, use_dsp=False)
@@ -192,20 +196,24 @@ class FoldedConv(_Engine):
 
 
 def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
-    constant = ConstantConv.can_build(op, source.format)
     budgets = {"parallel": range(1, 2), "serial": range(2, 4 * source.format.width + 1)}
-    if constant:
-        ways = (
-            ConstantConv(source, source.channels, op, None, budget, choices.leaves)
-            for name in budgets
-            if name in choices.engines
-            for budget in budgets[name]
-        )
-        yield from {way.style: way for way in ways}.values()
+    ways = (
+        ConstantConv(source, source.channels, op, None, budget, choices.leaves)
+        for name in budgets
+        if name in choices.engines
+        for budget in budgets[name]
+    )
+    styles = {way.style: way for way in ways}
+    constant = [way for style, way in styles.items() if can_build(op, source.format, style)]
+    yield from constant
     if "folded" in choices.engines or not constant:
         rows = min(2 * op.window.kernel[0], 2 * source.rows)  # until the pace is known
+        bits = FoldedConv.weight_bits(op)
+        block_words = min(choices.device.family.ram_shapes)[0] if choices.device else rom.BLOCK_WORDS
         for lanes, outputs in product(divisors(source.channels), divisors(len(op.weights))):
-            folded = FoldedConv(source, lanes, op, None, outputs, FoldedConv.weight_bits(op), rows)
+            folded = FoldedConv(source, lanes, op, None, outputs, bits, rows, block_words=block_words)
+            if not folded.is_portable:
+                continue
             yield folded
             if choices.device and folded.words in _SHALLOW_WORDS:  # Only a known device has RAMs to spare.
                 yield replace(folded, weights_in_blocks=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ... import rom
 from ...fixed import Format
 from ...graph import Map
 from ...ops.requantise import Requantise
@@ -48,8 +49,8 @@ class RequantiseBlock(StageBlock[Requantise]):
             "USE_DSP": int(self.dsps != 0),
             "LOW": Bits(stage.low, out.width),
             "HIGH": Bits(stage.high, out.width),
-            "MULTIPLIERS": Bits.pack(stage.multiplier, multiplier),
-            "OFFSETS": Bits.pack(stage.offset, offset),
+            **rom.parameter("MULTIPLIERS", stage.multiplier.reshape(-1, self.lanes), multiplier),
+            **rom.parameter("OFFSETS", stage.offset.reshape(-1, self.lanes), offset),
         }
 
     def cost(self, fabric: Fabric) -> Cost:
