@@ -68,7 +68,7 @@ def test_recompiling_removes_only_its_own_unchanged_files(squash, tiny):
     squash(*tiny)
     Path("d/notes.txt").write_text("mine")
     Path("d/sq_counter.v").write_text("// my edit")
-    status, report, _ = squash(*tiny, "--top", "other")
+    status, report, _ = squash(*tiny, "--clocks-per-frame", 42)
     assert status == 0 and "sq_counter.v.edited" in report
     found = contents()
     assert (found["notes.txt"], found["sq_counter.v.edited"]) == (b"mine", b"// my edit")

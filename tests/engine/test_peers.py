@@ -7,6 +7,7 @@ import pytest
 
 from squash.bench.engine_peers import folded, plain
 from squash.bench.engine_peers.alkaid_core import alkaid
+from squash.bench.engines import shown
 from squash.bench.kernel_logic import input_formats
 from squash_model.fixed import Format
 from squash_tb.launcher import Options, SimulationError
@@ -38,3 +39,9 @@ def test_widths_follow_the_tanh_papers_equations():
     products = [75, 800, 800]
     assert [codes.width for codes in input_formats("ReLU, growing", 4, products)] == [4, 14, 27]
     assert input_formats("tanh", 4, products) == [Format(4, False), Format(4, True), Format(4, True)]
+
+
+def test_an_extrapolated_count_is_marked_and_rounded():
+    row = {"LUTs": 136_434, "flip-flops": 1_680}
+    assert shown(row | {"extrapolated": True}) == {"LUTs": "~140,000", "flip-flops": "~1,700"}
+    assert shown(row | {"extrapolated": False}) == {"LUTs": "136,434", "flip-flops": "1,680"}

@@ -30,6 +30,7 @@ RATES = {"conv1": (8, 1), "conv2": (4, 4), "conv3": (4, 16)}
 _SAMPLED_OUTPUTS = 2  # of a peer that is too slow to synthesise whole
 _PLAIN_INPUTS = 120  # likewise: Yosys makes one vast cell of a plain sum
 _FOLDED_MULTIPLIERS = 50  # likewise, for each output
+_COUNTS = ("LUTs", "flip-flops")
 _OTHER_FAMILIES = ("xc7", "ice40")
 
 
@@ -62,11 +63,22 @@ def run(out: Path) -> dict[str, Any]:
     totals: dict[str, Row] = {}
     for row in figures["benchmark"]:
         total = totals.setdefault(row["design"], {"design": row["design"], "LUTs": 0, "flip-flops": 0})
-        total |= {name: total[name] + row[name] for name in ("LUTs", "flip-flops")}
+        total |= {name: total[name] + row[name] for name in _COUNTS}
+        total["extrapolated"] = total.get("extrapolated", False) or row["extrapolated"]
     figures["three layers together"] = list(totals.values())
     for title, rows in figures.items():
-        print(f"{title}\n{tabulate(rows, headers='keys', intfmt=',')}\n")
+        print(f"{title}\n{tabulate(map(shown, rows), headers='keys', stralign='right')}\n")
+    print(f"~ is extrapolated from {_SAMPLED_OUTPUTS} outputs of a layer, and rounded to two digits.")
     return figures
+
+
+def shown(row: Row) -> Row:
+    """A row for print, with its counts marked and rounded if they are extrapolated."""
+    cells = {name: f"{value:,}" if isinstance(value, int) else value for name, value in row.items()}
+    if row.get("extrapolated"):
+        cells |= {name: f"~{round(row[name], 2 - len(str(row[name]))):,}" for name in _COUNTS if row[name]}
+    cells.pop("extrapolated", None)
+    return cells
 
 
 def benchmark() -> list[Row]:
@@ -91,6 +103,7 @@ def _row(measured: Area, method: str, scale: float = 1, copies: float = 1) -> Ro
     return {
         "LUTs": round(measured.luts * scale),
         "flip-flops": round(measured.flip_flops * copies),
+        "extrapolated": copies != 1,
         "method": method,
     }
 
@@ -171,5 +184,7 @@ def _compare(layer: Layer) -> Row:
         "alkaid": alkaid(layer.weights, layer.codes, serial=layer.clocks > 1),
     }
     for family in _OTHER_FAMILIES:
-        row |= {f"{family} {name}": checked_area(design, family).luts for name, design in designs.items()}
+        for name, design in designs.items():
+            used = checked_area(design, family)
+            row |= {f"{family} {name} LUTs": used.luts, f"{family} {name} flip-flops": used.flip_flops}
     return row

@@ -66,6 +66,7 @@ def run(out: Path) -> dict[str, Any]:
     print(
         f"A kernel is the mean of {SAMPLED_KERNELS} sampled ones, plus its share of its output's activation."
     )
+    print("These are estimates from that sample. Everything is combinational, so there are no flip-flops.")
     print(f"Picture: {out / 'kernel_logic.png'}")
     return {"kernels": rows, "sampled kernels": SAMPLED_KERNELS}
 
