@@ -6,7 +6,8 @@ import pytest
 from onnx import TensorProto, helper
 
 from squash_model.errors import SquashError
-from squash_model.onnx_import import limits, load_model
+from squash_model.onnx_import import load_model
+from squash_model.reading import limits
 from support.onnx_models import Net, pixels, stored_model, worst_error
 
 KERNEL = np.ones((2, 2, 3, 3))

@@ -19,7 +19,7 @@ from ..errors import SquashError
 from ..fixed import Format
 from ..graph import Graph, Map, Node, Op, Window
 
-VERSION = 1
+VERSION = 2  # Version 1 has only chains.
 _DESCRIPTION = "network.json"
 
 
@@ -55,8 +55,10 @@ def load(file: Path | str) -> Graph:
     try:
         with zipfile.ZipFile(file) as archive:
             description = json.loads(archive.read(_DESCRIPTION))
-            if description["version"] != VERSION:
-                raise ValueError(f"its format is version {description['version']}, not {VERSION}")
+            if description["version"] not in range(1, VERSION + 1):
+                raise ValueError(
+                    f"its format is version {description['version']}, and this squash reads up to {VERSION}"
+                )
             rows, columns, channels, width, signed = description["input"]
             network = Graph(
                 Map(rows, columns, channels, Format(width, signed)),

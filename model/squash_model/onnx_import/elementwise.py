@@ -10,10 +10,11 @@ from ..ops.activation import Activation
 from ..ops.affine import Affine
 from ..ops.clip import Clip
 from ..ops.round import Round
+from ..reading.refusal import Refusal
+from ..reading.tensor import Tensor
 from ..softmax import Softmax
 from ..value import Value
 from .survey import OnnxNode, integer_limits
-from .tensor import Refusal, Tensor
 
 
 def reshape(node: OnnxNode, x: Tensor) -> Tensor:

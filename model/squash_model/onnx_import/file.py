@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from onnx.external_data_helper import load_external_data_for_tensor, uses_external_data
 
 from ..errors import SquashError
-from . import limits
+from ..reading import limits
 
 
 def read_model(path: Path) -> onnx.ModelProto:

@@ -14,11 +14,11 @@ from onnxruntime import InferenceSession
 from ..cores import jobs
 from ..errors import SquashError
 from ..model import Model
+from ..reading.refusal import Refusal
 from ..runtime import session
 from .file import parse_model, read_model
 from .read import read_graph
 from .survey import Survey, take_survey
-from .tensor import Refusal
 
 _BATCH_VALUES = 1 << 21  # of the largest tensor, over the images that run together
 

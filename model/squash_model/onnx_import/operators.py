@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..reading.tensor import Tensor
 from . import elementwise, spatial
 from .survey import OnnxNode
-from .tensor import Tensor
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..errors import SquashError
 from ..graph import Map
 from ..layout import INTERLEAVED, PLANAR, Layout
+from ..reading.refusal import Fault, Refusal, refusal
+from ..reading.tensor import Tensor
 from ..value import Value
 from . import elementwise, operators
 from .survey import OnnxNode, Survey
-from .tensor import Refusal, Tensor
 
 _ONE_BEAT_FEATURES = 63  # a flat input this short is a single pixel of that many channels
 
@@ -31,8 +31,7 @@ def read_graph(survey: Survey) -> tuple[Layout, Tensor]:
             return layout, tensors[survey.output]
         attempts.append((len(tensors), refused))
     refused = max(attempts, key=lambda attempt: attempt[0])[1]
-    lines = [f"\n  {node.label}: {refused[node]}" for node in survey.nodes if node in refused]
-    raise SquashError(f"cannot compile {len(lines)} of the model's nodes:{''.join(lines)}")
+    raise refusal([Fault(node.op, node.reference, refused[node]) for node in survey.nodes if node in refused])
 
 
 def _follow(
@@ -46,8 +45,8 @@ def _follow(
             try:
                 with np.errstate(all="ignore"):
                     tensors[node.output] = _read(node, *(tensors[name] for name in node.data_inputs))
-            except Refusal as refusal:
-                refused[node] = str(refusal)
+            except Refusal as cause:
+                refused[node] = str(cause)
             except (ValueError, IndexError, TypeError) as error:  # constants of a shape that ONNX forbids
                 refused[node] = f"it is malformed: {error}"
     return tensors, refused

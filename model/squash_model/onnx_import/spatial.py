@@ -11,10 +11,11 @@ from ..layout import INTERLEAVED, PLANAR
 from ..ops.conv import Conv
 from ..ops.pad import Pad
 from ..ops.pool import Pool
-from . import limits
+from ..reading import limits
+from ..reading.refusal import Refusal
+from ..reading.tensor import Tensor
 from .elementwise import scaled
 from .survey import OnnxNode
-from .tensor import Refusal, Tensor
 
 
 def conv(node: OnnxNode, x: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from ..errors import SquashError
-from . import limits
+from ..reading import limits
 
 STANDARD_DOMAINS = ("", "ai.onnx")
 _READS_TYPE_ONLY = {"Shape": 0, "Size": 0, "CastLike": 1}  # the input whose values do not matter
@@ -52,12 +52,12 @@ class OnnxNode:
         return self.proto.name or self.output
 
     @property
+    def reference(self) -> str:
+        return repr(self.name) if self.proto.name else f"with output {self.name!r}"
+
+    @property
     def label(self) -> str:
-        return (
-            f"{self.op} node {self.name!r}"
-            if self.proto.name
-            else f"{self.op} node with output {self.name!r}"
-        )
+        return f"{self.op} node {self.reference}"
 
     @property
     def shape(self) -> tuple[int, ...]:

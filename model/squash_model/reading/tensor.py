@@ -1,4 +1,4 @@
-"""Where each value of an ONNX tensor lies in the map that the hardware streams.
+"""Where each value of a file's tensor lies in the map that the hardware streams.
 
 Reshapes and transposes move no data in hardware. They are applied to the values' coordinates instead, which
 then tell each later node whether its input is in the order that it needs, and a dense layer how to order its
@@ -17,10 +17,7 @@ from ..layout import INTERLEAVED, PLANAR, Layout, Shape
 from ..softmax import Softmax
 from ..value import Value
 from . import limits
-
-
-class Refusal(Exception):
-    """Why a node cannot be compiled."""
+from .refusal import Refusal
 
 
 @dataclass(frozen=True, eq=False)
