@@ -47,12 +47,18 @@ class Window:
     kernel: tuple[int, int]
     stride: tuple[int, int] = (1, 1)
     pads: Pads = (0, 0, 0, 0)
+    dilation: tuple[int, int] = (1, 1)  # the distance between taps
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The rows and columns from the first tap to the last."""
+        return (self.kernel[0] - 1) * self.dilation[0] + 1, (self.kernel[1] - 1) * self.dilation[1] + 1
 
     def positions(self, source: Map) -> tuple[int, int]:
         top, left, bottom, right = self.pads
         return (
-            (source.rows + top + bottom - self.kernel[0]) // self.stride[0] + 1,
-            (source.columns + left + right - self.kernel[1]) // self.stride[1] + 1,
+            (source.rows + top + bottom - self.extent[0]) // self.stride[0] + 1,
+            (source.columns + left + right - self.extent[1]) // self.stride[1] + 1,
         )
 
     def with_more(self, pads: Pads) -> "Window":
@@ -62,10 +68,10 @@ class Window:
     @property
     def has_empty_positions(self) -> bool:
         """Whether a pad is so wide that the window could hold nothing else."""
-        return any(pad >= size for pad, size in zip(self.pads, self.kernel * 2, strict=True))
+        return any(pad >= size for pad, size in zip(self.pads, self.extent * 2, strict=True))
 
     def faults(self, source: Map) -> Iterator[str]:
-        if min(*self.kernel, *self.stride) < 1 or min(self.positions(source)) < 1:
+        if min(*self.kernel, *self.stride, *self.dilation) < 1 or min(self.positions(source)) < 1:
             yield f"{self} has no position on a map of {source.rows}x{source.columns}"
         if min(self.pads) < 0 or self.has_empty_positions:
             yield "a pad is negative, or not smaller than the kernel"
@@ -94,6 +100,10 @@ class Op(ABC):
     def faults(self, source: Map) -> Iterator[str]:
         """Why it is not a legal part of an integer network."""
         return iter(())
+
+    def for_channels(self, channels: np.ndarray) -> "Op | None":
+        """If it works on each value alone: the same for a map that has these of its channels."""
+        return None
 
     @property
     def rises(self) -> bool:

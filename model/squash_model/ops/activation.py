@@ -20,6 +20,9 @@ class Activation(Op):
     out_frac: int = 0
     q: int = 4  # the CRI units' level
 
+    def for_channels(self, channels: np.ndarray) -> Op:
+        return self
+
     @property
     def rises(self) -> bool:
         return units.describe(self.function).monotonic

@@ -18,6 +18,9 @@ class Affine(Op):
     def is_per_cell(self) -> bool:
         return max(self.scale.ndim, self.shift.ndim) > 1
 
+    def for_channels(self, channels: np.ndarray) -> Op | None:
+        return None if self.is_per_cell else Affine(self.name, self.scale[channels], self.shift[channels])
+
     @property
     def rises(self) -> bool:
         return not self.is_per_cell and bool((self.scale >= 0).all())

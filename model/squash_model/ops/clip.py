@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..graph import Kernel, Map, Op
 
 
@@ -11,6 +13,9 @@ class Clip(Op):
 
     low: float
     high: float
+
+    def for_channels(self, channels: np.ndarray) -> Op:
+        return self
 
     @property
     def rises(self) -> bool:

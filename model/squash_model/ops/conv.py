@@ -6,6 +6,7 @@ If those fit a type's significand, then no order of addition and no fused multip
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -26,13 +27,14 @@ class Conv(Op):
     On codes, each pad is smaller than the kernel.
     """
 
-    weights: np.ndarray  # [outputs, kernel rows, kernel columns, channels]
+    weights: np.ndarray  # [outputs, kernel rows, kernel columns, channels of a group]
     window: Window
     pad_value: np.ndarray  # what padding reads as [channels]
     steps: np.ndarray | None = None  # of float weights that are integers times a step [outputs]
+    groups: int = 1  # The outputs and the channels are cut into this many runs, and each sees only its own.
 
     def is_dense(self, source: Map) -> bool:
-        return self.window.kernel == source.shape[:2] and not any(self.window.pads)
+        return self.window.kernel == source.shape[:2] and not any(self.window.pads) and self.groups == 1
 
     def extremes(self, codes: Format) -> tuple[np.ndarray, np.ndarray]:
         """Each output's least and greatest sum over all inputs."""
@@ -52,7 +54,11 @@ class Conv(Op):
 
     def faults(self, source: Map) -> Iterator[str]:
         yield from self.window.faults(source)
-        if self.weights.shape[1:] != (*self.window.kernel, source.channels):
+        outputs, *kernel, channels = self.weights.shape
+        if (*kernel, channels * self.groups) != (
+            *self.window.kernel,
+            source.channels,
+        ) or outputs % self.groups:
             yield f"weights of shape {self.weights.shape} do not match the window and the channels"
         yield from pad_value_faults(self.pad_value, source)
 
@@ -86,23 +92,26 @@ class Conv(Op):
 
 def patches(frames: np.ndarray, window: Window) -> np.ndarray:
     """A view [frames, rows, columns, kernel rows, kernel columns, channels] of frames already padded."""
-    view = sliding_window_view(frames, window.kernel, axis=(1, 2))  # type: ignore[call-overload]
-    return view[:, :: window.stride[0], :: window.stride[1]].transpose(0, 1, 2, 4, 5, 3)
+    view = sliding_window_view(frames, window.extent, axis=(1, 2))  # type: ignore[call-overload]
+    view = view[:, :: window.stride[0], :: window.stride[1], :, :: window.dilation[0], :: window.dilation[1]]
+    return view.transpose(0, 1, 2, 4, 5, 3)
 
 
 def _by_matrix(conv: Conv, output: Map, dtype: type) -> Kernel:
-    matrix: np.ndarray = np.ascontiguousarray(conv.weights.reshape(output.channels, -1).T, dtype)
-    taps = len(matrix)
-    lines = max(1, _PATCH_VALUES // (taps * output.columns))  # output rows in one product
+    groups, taps = conv.groups, conv.weights[0].size
+    matrices: np.ndarray = np.ascontiguousarray(conv.weights.reshape(groups, -1, taps).swapaxes(1, 2), dtype)
+    lines = max(1, _PATCH_VALUES // (groups * taps * output.columns))  # output rows in one product
     frames = max(1, lines // output.rows)
 
     def kernel(values: np.ndarray) -> np.ndarray:
         view = patches(values, conv.window)
+        by_group = np.moveaxis(view.reshape(*view.shape[:-1], groups, -1), -2, 0)
         sums: np.ndarray = np.empty((*view.shape[:3], output.channels), dtype)
         for frame in range(0, len(values), frames):
             for line in range(0, view.shape[1], lines):
                 part = np.s_[frame : frame + frames, line : line + lines]
-                np.matmul(view[part].reshape(-1, taps), matrix, out=sums[part].reshape(-1, output.channels))
+                results = sums[part].reshape(-1, groups, output.channels // groups).swapaxes(0, 1)
+                np.matmul(by_group[:, *part].reshape(groups, -1, taps), matrices, out=results)
         return sums
 
     return kernel
@@ -115,10 +124,15 @@ def _by_onnxruntime(conv: Conv, source: Map) -> Kernel:
     from ..runtime import session
 
     shape = ("N", "rows", "columns", source.channels)
+    settings: dict[str, Any] = {
+        "strides": conv.window.stride,
+        "dilations": conv.window.dilation,
+        "group": conv.groups,
+    }
     graph = helper.make_graph(
         [
             helper.make_node("Transpose", ["codes"], ["planes"], perm=[0, 3, 1, 2]),
-            helper.make_node("Conv", ["planes", "weights"], ["sum_planes"], strides=conv.window.stride),
+            helper.make_node("Conv", ["planes", "weights"], ["sum_planes"], **settings),
             helper.make_node("Transpose", ["sum_planes"], ["sums"], perm=[0, 2, 3, 1]),
         ],
         "conv",

@@ -30,7 +30,9 @@ class Pool(Op):
         return ranges[0] << self.extra_bits
 
     def faults(self, source: Map) -> Iterator[str]:
-        return self.window.faults(source)
+        yield from self.window.faults(source)
+        if self.window.dilation != (1, 1):
+            yield "a pool cannot be dilated"
 
     def kernel(self, source: Map) -> Kernel:
         if self.kind == "max":

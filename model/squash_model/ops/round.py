@@ -15,6 +15,9 @@ class Round(Op):
     high: int
     ties_to_even: bool  # otherwise they round up
 
+    def for_channels(self, channels: np.ndarray) -> Op:
+        return self
+
     @property
     def rises(self) -> bool:
         return True
