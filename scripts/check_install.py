@@ -18,6 +18,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 # The tests of code that leans on libraries, and that need few simulator builds.
 LIBRARY_TESTS = ["images", "onnx_import", "quantise", "report"]
+TEST_LIBRARIES = ["hypothesis", "scikit-learn"]
+LOCKED_TEST = "source/tests/onnx_import/test_node_cases.py"  # It names the locked onnx's own cases.
 
 
 def run(folder: Path, *command: str | Path) -> str:
@@ -52,7 +54,7 @@ def use(folder: Path, base: str | Path, packages: list[str], tests: list[str]) -
     folder.mkdir()
     python, squash = folder / "venv/bin/python", folder / "venv/bin/squash"
     run(folder, base, "-m", "venv", "venv")
-    run(folder, python, "-m", "pip", "install", "--quiet", "--no-compile", *packages, "hypothesis")
+    run(folder, python, "-m", "pip", "install", "--quiet", "--no-compile", *packages, *TEST_LIBRARIES)
     examples = Path(
         run(folder, python, "-c", "from squash_model import paths; print(paths.EXAMPLES)").strip()
     )
@@ -61,7 +63,7 @@ def use(folder: Path, base: str | Path, packages: list[str], tests: list[str]) -
     run(folder, squash, "compile", examples / "lenet5.onnx", "-o", "design")
     run(folder, squash, "verify", "design", "--images", examples / "photos")
     folders = [folder.parent / "source" / "tests" / name for name in tests]
-    print(run(folder, python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *folders))
+    print(run(folder, python, "-m", "pytest", "-q", "--ignore", folder.parent / LOCKED_TEST, *folders))
 
 
 def main(work: Path) -> None:

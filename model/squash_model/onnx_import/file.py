@@ -30,6 +30,7 @@ def read_model(path: Path) -> onnx.ModelProto:
         except (OSError, ValueError, onnx.checker.ValidationError) as error:
             cause = f"which cannot be read: {error}" if data_file.exists() else "which is missing"
             raise SquashError(f"{path} keeps its weights in {data_file}, {cause}") from error
+        tensor.data_location = onnx.TensorProto.DEFAULT
         size += len(tensor.raw_data)
         limits.require(size, limits.FILE_BYTES, "bytes with its external data")
     return onnx.inliner.inline_local_functions(model) if model.functions else model
