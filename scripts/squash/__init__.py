@@ -1,4 +1,4 @@
-"""The squash command, and the same jobs as a Python API: compile, run, verify and synth."""
+"""The squash command, and the same jobs as a Python API."""
 
 from importlib import import_module
 from typing import Any
@@ -11,6 +11,7 @@ _API = {
     "compile": ("design", "compile_model"),
     "run": ("running", "run"),
     "verify": ("verifying", "verify"),
+    "vectors": ("beats", "vectors"),
     "synth": ("synthesis.design", "synth"),
 }
 __all__ = ["SquashError", *_API]

@@ -8,6 +8,7 @@ import numpy as np
 from squash_model.errors import SquashError
 from squash_model.model import Model
 from squash_model.network.evaluate import evaluate
+from squash_model.ops.argmax import ArgMax
 from squash_model.quantise import Quantised
 from squash_tb.scoreboard import Scoreboard
 
@@ -26,7 +27,20 @@ class Accuracy(Scoreboard):
     squared_variation: float = 0.0  # of the truth about each output's own mean
     mean_truth: np.ndarray | float = 0.0
     class_count: int = 0
+    changed: int | None = None  # values that differ, if they are an ArgMax's classes
     classes: dict[str, list[np.ndarray]] = field(default_factory=lambda: {"rtl": [], "float": []})
+
+    def score(self, quantised: Quantised, values: np.ndarray, truth: np.ndarray, classifies: bool) -> None:
+        """Add a batch of a network's outputs, as values or as classes, whichever they are."""
+        self.measure(values, truth)
+        if _chosen_among(quantised):
+            self.changed = (self.changed or 0) + int(np.count_nonzero(values != truth))
+            if classifies:
+                self.class_count = class_count(quantised)
+                self.classes["rtl"].append(values.ravel().astype(np.int64))
+                self.classes["float"].append(truth.ravel().astype(np.int64))
+        elif classifies:
+            self.classify(values, truth, _threshold(quantised))
 
     def measure(self, values: np.ndarray, truth: np.ndarray) -> None:
         truth = truth.astype(np.float64)
@@ -70,10 +84,20 @@ def class_count(quantised: Quantised) -> int:
     """How many classes the output could tell apart: 0 for a map, and 2 for a lone value."""
     shape = quantised.output.tensor_shape
     size = math.prod(shape)
+    if choices := _chosen_among(quantised):
+        return choices if size == 1 else 0
     return max(size, 2) if max(shape, default=1) == size else 0
 
 
-def threshold(quantised: Quantised) -> float:
+def _chosen_among(quantised: Quantised) -> int:
+    """The channels among which a final ArgMax chooses, or 0 if there is none."""
+    network = quantised.network
+    return next(
+        (network.sources(node)[0].channels for node in network.nodes if isinstance(node.op, ArgMax)), 0
+    )
+
+
+def _threshold(quantised: Quantised) -> float:
     """Where a lone output parts its classes: at 1/2 if it cannot be negative, as a probability, or else 0."""
     network = quantised.network
     codes = network.maps[-1].format
@@ -89,7 +113,6 @@ def model_accuracy(model: Model, quantised: Quantised, images: np.ndarray) -> Ac
         batch = images[start : start + size]
         values = quantised.decode(evaluate(network, quantised.encode(batch)))
         truth = model.run(quantised.to_floats(batch))
-        accuracy.measure(*(each.reshape(len(batch), -1)[:, ::stride] for each in (values, truth)))
-        if class_count(quantised):
-            accuracy.classify(values, truth, threshold(quantised))
+        values, truth = (each.reshape(len(batch), -1)[:, ::stride] for each in (values, truth))
+        accuracy.score(quantised, values, truth, classifies=class_count(quantised) > 0)
     return accuracy

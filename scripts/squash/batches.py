@@ -12,7 +12,7 @@ from squash_model.graph import Map
 from squash_model.images import Images
 from squash_tb import tools
 from squash_tb.frames import Datapath
-from squash_tb.harness import NO_STALLS, Stalls
+from squash_tb.harness import NO_STALLS, Result, Stalls
 from squash_tb.options import Options
 from squash_tb.parallel import run_all
 
@@ -22,6 +22,7 @@ _MOST_FRAMES = 250
 _MOST_CLOCKS = {"verilator": 20_000_000, "icarus": 100_000}  # of one simulation: tens of seconds
 _MOST_VALUES = 1 << 22
 _RATE_FRAMES = 5
+_LONG_FRAME = 1_000_000  # clocks, beside which the start-up of a stream is lost
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,16 @@ def _run(datapath: Datapath, stalls: Stalls, job: tuple[int, np.ndarray, np.ndar
 
 def measure_rate(datapath: Datapath, frame: np.ndarray, options: Options) -> float:
     """Clocks a frame, with copies of `frame` back to back and no stalls."""
-    label = f"{options.label or datapath.dut.module}-rate"
+    copies = _RATE_FRAMES if datapath.latency < _LONG_FRAME else 3
+    return _unstalled(datapath, np.repeat(frame[None], copies, axis=0), options, "rate").clocks_per_frame
+
+
+def measure_latency(datapath: Datapath, frame: np.ndarray, options: Options) -> int:
+    """Clocks from a lone frame's first beat in, which is on clock 1, to its last beat out."""
+    return int(_unstalled(datapath, frame[None], options, "latency").frame_ends[0]) - 1
+
+
+def _unstalled(datapath: Datapath, frames: np.ndarray, options: Options, purpose: str) -> Result:
+    label = f"{options.label or datapath.dut.module}-{purpose}"
     replay = options.replay.replace("{first}", "0").replace("{limit}", "1")
-    frames = np.repeat(frame[None], _RATE_FRAMES, axis=0)
-    return datapath.run(frames, replace(options, label=label, replay=replay)).clocks_per_frame
+    return datapath.run(frames, replace(options, label=label, replay=replay))

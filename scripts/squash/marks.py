@@ -17,6 +17,7 @@ from .accuracy import Accuracy
 
 ERROR = 0.2  # RMS, over the float outputs' RMS
 ERROR_IN_VARIATION = 0.5  # RMS, over what the float outputs vary by: 1 is no better than a constant
+CHANGED = 0.1  # of an ArgMax's classes
 LOSS = 2.0  # points of top-1
 _ENOUGH_IMAGES = 8  # to tell what the outputs vary by
 
@@ -35,6 +36,9 @@ class Marks:
                 raise SquashError(f"{name} must be a number from 0 up, not {mark}")
 
     def relative_error(self, accuracy: Accuracy) -> float:
+        """The RMS error over the float RMS, or the share of an ArgMax's classes that differ."""
+        if accuracy.changed is not None:
+            return accuracy.changed / accuracy.values
         size = max(accuracy.rms_truth, self.usual_rms)
         return accuracy.rms_error / size if size else float(accuracy.rms_error > 0)
 
@@ -48,6 +52,11 @@ class Marks:
                 yield f"an output is off by {accuracy.max_error:.3g}, and the mark is {self.max_error:g}"
             return
         if self.max_loss is not None:  # The user judges it as a classifier.
+            return
+        if accuracy.changed is not None:
+            if accuracy.changed - 2 * math.sqrt(accuracy.changed) > CHANGED * accuracy.values:
+                share = self.relative_error(accuracy)
+                yield f"{share:.0%} of its classes differ, and the mark is {CHANGED:.0%}"
             return
         # A classifier's outputs move together, so each image counts as one sample.
         leeway = 1 + 2 / math.sqrt(accuracy.images if accuracy.class_count else accuracy.values)

@@ -27,23 +27,20 @@ def advise(
     may_recalibrate: bool = False,
 ) -> str:
     """The smallest change to the design's `settings` with which it meets the marks on `images`."""
-    before = model_accuracy(model, quantised, images).rms_error
+    before = marks.relative_error(model_accuracy(model, quantised, images))
 
     def outcome(changes: Settings) -> float | None:
         try:
             trial = model_accuracy(model, quantise(model, [calibration], **settings | changes), images)
         except SquashError:  # Such a design cannot be made.
             return None
-        helps = trial.rms_error < before / 2 and not marks.missed(trial, labels)
-        return marks.relative_error(trial) if helps else None
+        error = marks.relative_error(trial)
+        return error if error <= before / 2 and not marks.missed(trial, labels) else None
 
     for changes in _changes(model, quantised, settings, may_recalibrate):
         if (error := outcome(changes)) is not None:
-            return f"{_describe(changes)} would help: in a trial the error fell to {100 * error:.2g}% (RMS)"
-    return (
-        "More bits would not help: a trial at 16 bits also missed the mark. The layers' errors in the report "
-        "show where it is lost"
-    )
+            return f"{_describe(changes)} would help: in a trial the error fell to {100 * error:.2g}%"
+    return "No trial with up to 16 bits met the mark: the layers' errors in the report show where it is lost"
 
 
 def _changes(

@@ -20,12 +20,14 @@ _FIGURES = {
     "mismatches": ("Values that differ from the model", "{:,}"),
     "max_error": ("Max error against float", "{:.3g}"),
     "mean_error": ("Average error against float", "{:.3g}"),
-    "relative_error": ("RMS error, over the float RMS", "{:.2%}"),
+    "relative_error": ("Relative error against float", "{:.2%}"),
     "agreement": ("Same class as float", "{:.2%}"),
     "top1": ("Top-1", "{:.2%}"),
     "float_top1": ("Top-1 in float", "{:.2%}"),
     "clocks_per_frame": ("Clocks a frame", "{:,.0f}"),
     "planned_clocks_per_frame": ("Clocks a frame, as planned", "{:,}"),
+    "latency_clocks": ("Latency in clocks", "{:,}"),
+    "planned_latency_clocks": ("Latency in clocks, as planned", "{:,}"),
 }
 
 

@@ -17,7 +17,7 @@ from squash_tb.harness import RANDOM_STALLS
 from squash_tb.options import Options
 
 from . import batches, measured
-from .accuracy import class_count, threshold
+from .accuracy import class_count
 from .design import Design
 from .inputs import open_for, saturated_values, saturation_note
 from .marks import Marks, near_chance
@@ -63,8 +63,9 @@ def verify(
         notes.append(f"The inputs' own labels are not used: {fault}.")
         chosen.labels = None
     # A lone output is a regression's, unless something shows that it stands for two classes.
-    has_classes = chosen.labels is not None or design.manifest["classes"] or max_loss is not None
-    classifies = class_count(quantised) and (has_classes or datapath.result.size > 1)
+    has_classes = chosen.labels is not None or bool(design.manifest["classes"]) or max_loss is not None
+    classes = class_count(quantised)
+    classifies = classes > 2 or (classes == 2 and (has_classes or datapath.result.size > 1))
     if max_loss is not None and not classifies:
         raise SquashError(
             "--max-loss is for classifiers, and this network's output is a map: use --max-error"
@@ -79,9 +80,7 @@ def verify(
         expected = evaluate(quantised.network, quantised.encode(batch.pixels))
         scores.compare(expected, batch.codes, batch.options, first=batch.first)
         values, truth = quantised.decode(batch.codes), float_model.run(quantised.to_floats(batch.pixels))
-        scores.measure(values, truth)
-        if classifies:
-            scores.classify(values, truth, threshold(quantised))
+        scores.score(quantised, values, truth, classifies)
     shown_count = min(len(chosen), SHOWN_IMAGES, batches.batch_size(datapath.source))
     shown = quantised.encode(chosen.take(range(shown_count)))
     clocks, planned = batches.measure_rate(datapath, shown[0], options), design.manifest["clocks_per_frame"]
@@ -98,13 +97,14 @@ def verify(
         "saturated_inputs": saturated,
         "clocks_per_frame": clocks,
         "planned_clocks_per_frame": planned,
+        "latency_clocks": batches.measure_latency(datapath, shown[0], options),
     }
     result = {"passed": not failure, "failure": failure, "simulator": simulator, "seed": seed, **figures}
     result["notes"] = notes
     if out is not None:
         report = _report(design, result, faults)
-        classes = design.manifest["classes"] or chosen.class_names
-        scores.illustrate(report, quantised.network, chosen, shown, classes)
+        names = design.manifest["classes"] or chosen.class_names
+        scores.illustrate(report, quantised.network, chosen, shown, names)
         write_report(report, Path(out, REPORT_FILE))
         write_whole(Path(out, RESULT_FILE), (json.dumps(result, indent=1) + "\n").encode())
     return result

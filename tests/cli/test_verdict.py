@@ -87,7 +87,7 @@ def test_more_bits_are_not_advised_where_they_would_not_help(squash):
     inputs = (rng.normal(size=(100, 1)) + rng.normal(0, 1e-6, (100, 2))).astype(np.float32)
     save(Net("N", 2).add("MatMul", np.array([[1.0], [-1.0]])), inputs)
     status, _, error = squash(*COMPILE)
-    assert status == 1 and "would not help" in error and "would help" not in error
+    assert status == 1 and "No trial with up to 16 bits" in error and "would help" not in error
 
 
 def test_calibration_that_is_unlike_the_inputs_is_named(squash, classifier):

@@ -111,15 +111,23 @@ class Design:
             raise SquashError(f"{listing} lists two files of one name")
         return sources
 
+    @property
+    def buses(self) -> tuple[Bus, Bus]:
+        """What tdata carries, in and out."""
+        source, output = self.quantised.network.input, self.manifest["output"]
+        lanes = Format(output["lane_bits"], signed=True)
+        return Bus(source.format, source.channels), Bus(
+            lanes, output["lanes"], output["scale"], output["offset"]
+        )
+
     @cached_property
     def datapath(self) -> Datapath:
         """The design ready to simulate."""
-        network, output, leaves = self.quantised.network, self.manifest["output"], self.manifest["leaves"]
+        network, leaves = self.quantised.network, self.manifest["leaves"]
         return Datapath(
             self.dut if leaves == "portable" else with_primitives(self.dut, leaves),
             network.input,
             network.maps[-1],
-            Bus(network.input.format, network.input.channels),
-            Bus(Format(output["lane_bits"], True), output["lanes"], output["scale"], output["offset"]),
+            *self.buses,
             latency=sum(block["clocks"] for block in self.manifest["blocks"]),
         )
