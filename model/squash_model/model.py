@@ -16,6 +16,8 @@ from .softmax import Softmax
 
 
 class Model(ABC):
+    integer_input = False  # The file's input is the codes of the graph's first Round, as integers.
+
     def __init__(
         self, graph: Graph, input_layout: Layout, output_layout: Layout, softmax: Softmax | None
     ) -> None:
@@ -50,6 +52,11 @@ class Model(ABC):
         """Whether the input is only scaled before a dense layer, which can absorb a step for each cell."""
         first = next((op for op in self.graph.following(0) if not isinstance(op, Affine)), None)
         return isinstance(first, Conv) and first.is_dense(self.graph.input)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether its rounding is to be reproduced at every threshold."""
+        return any(isinstance(op, Round) and op.exact for op in self.graph.ops)
 
     @property
     def is_quantised(self) -> bool:

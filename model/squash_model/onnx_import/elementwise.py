@@ -75,7 +75,8 @@ def quantise(node: OnnxNode, x: Tensor) -> Tensor:
         if step.size > 1:
             raise Refusal("a softmax's codes must have one scale")
         return replace(x, softmax=replace(x.softmax, codes=(step.item(), int(zero.item()), *codes)))
-    return scaled(node, x, 1 / step, zero).then(Round(node.name, *codes, ties_to_even=not (zero % 2).any()))
+    mode = "half_odd" if (zero % 2).any() else "half_even"
+    return scaled(node, x, 1 / step, zero).then(Round(node.name, *codes, mode))
 
 
 def dequantise(node: OnnxNode, x: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from ..model import Model
 from ..reading.refusal import Refusal
 from ..runtime import session
 from .file import parse_model, read_model
+from .qonnx_runtime import DOMAINS, NodeRunner
 from .read import read_graph
 from .survey import Survey, take_survey
 
@@ -88,7 +89,9 @@ class OnnxModel(Model):
         return outputs
 
     @cached_property
-    def _session(self) -> InferenceSession:
+    def _session(self) -> InferenceSession | NodeRunner:
+        if any(node.domain in DOMAINS for node in self._proto.graph.node):
+            return NodeRunner(self._proto, self._survey)
         return session(self._proto, jobs())
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..reading.tensor import Tensor
-from . import elementwise, spatial
+from . import elementwise, qonnx_quantisers, spatial
 from .survey import OnnxNode
 
 
@@ -50,6 +50,13 @@ QUANTISING = {
     "QuantizeLinear": Operator(elementwise.quantise, _GRID, {"block_size": (0,)}),
     "DequantizeLinear": Operator(elementwise.dequantise, _GRID, {"block_size": (0,)}),
 }
+_CODES = ("signed", "narrow", "rounding_mode")
+QONNX = {
+    "qonnx.Quant": Operator(qonnx_quantisers.int_quant, _CODES),
+    "qonnx.IntQuant": Operator(qonnx_quantisers.int_quant, _CODES),
+    "qonnx.BipolarQuant": Operator(qonnx_quantisers.bipolar_quant),
+    "qonnx.Trunc": Operator(qonnx_quantisers.trunc, _CODES),
+}
 SLIDING = {
     "Conv": Operator(spatial.conv, _WINDOW, _PLAIN_WINDOW | {"group": (1,)}),
     "MaxPool": Operator(spatial.pool, (*_WINDOW, "ceil_mode", "storage_order"), _PLAIN_WINDOW),
@@ -63,6 +70,7 @@ OPERATORS = {
     **SCALING,
     **DENSE,
     **QUANTISING,
+    **QONNX,
     **SLIDING,
     **SOFTMAX,
     "ReduceMean": _REDUCE,

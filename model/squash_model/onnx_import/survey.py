@@ -16,10 +16,12 @@ from onnx import helper, numpy_helper
 
 from ..errors import SquashError
 from ..reading import limits
+from . import qonnx_runtime
+from .qonnx_runtime import QUANTISERS
 
 STANDARD_DOMAINS = ("", "ai.onnx")
 _READS_TYPE_ONLY = {"Shape": 0, "Size": 0, "CastLike": 1}  # the input whose values do not matter
-_REARRANGES = {"Identity", "Cast", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze"}
+_KEEPS_STEPS = {"Identity", "Cast", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Mul", "Div"}
 _UNFOLDABLE = ("Random", "Bernoulli", "Multinomial", "If", "Loop", "Scan")
 # Older versions of these differ only by faults in their shape inference, or in having no reference kernel.
 _LEAST_OPSET = {"MaxPool": 22, "AveragePool": 22, "QuantizeLinear": 19, "DequantizeLinear": 19}
@@ -37,11 +39,8 @@ class OnnxNode:
 
     @property
     def op(self) -> str:
-        return (
-            self.proto.op_type
-            if self.proto.domain in STANDARD_DOMAINS
-            else f"{self.proto.domain}.{self.proto.op_type}"
-        )
+        domain = "qonnx" if self.proto.domain in qonnx_runtime.DOMAINS else self.proto.domain
+        return self.proto.op_type if domain in STANDARD_DOMAINS else f"{domain}.{self.proto.op_type}"
 
     @property
     def output(self) -> str:
@@ -202,7 +201,7 @@ def _define(survey: Survey, name: str, value: np.ndarray) -> None:
 
 
 def _is_foldable(node: OnnxNode) -> bool:
-    if not onnx.defs.has(node.op) or node.op.startswith(_UNFOLDABLE):
+    if not (onnx.defs.has(node.op) or node.op in QUANTISERS) or node.op.startswith(_UNFOLDABLE):
         return False
     read = [name for place, name in enumerate(node.proto.input) if _READS_TYPE_ONLY.get(node.op) != place]
     return not set(read) & set(node.data_inputs)
@@ -214,6 +213,11 @@ def _opset(node: OnnxNode) -> int:
 
 def _infer(node: OnnxNode) -> None:
     survey, inputs = node.survey, list(filter(None, node.proto.input))
+    if node.op in QUANTISERS and inputs and inputs[0] in survey.shapes:
+        survey.shapes[node.output], survey.types[node.output] = (
+            survey.shapes[inputs[0]],
+            onnx.TensorProto.FLOAT,
+        )
     if not onnx.defs.has(node.op) or not all(name in survey.shapes for name in inputs):
         return
     types = {name: helper.make_tensor_type_proto(survey.types[name], survey.shapes[name]) for name in inputs}
@@ -257,19 +261,23 @@ def _fold(node: OnnxNode) -> None:
         feeds[proto.input[0]] = np.ones_like(feeds[proto.input[0]])
         feeds |= {name: np.zeros_like(feeds[name]) for name in proto.input[2:] if name}
         survey.steps[node.output] = _evaluate(node, feeds)[0]
-    elif node.op in _REARRANGES and survey.dtype(node.output).kind == "f" and proto.input[0] in survey.steps:
+    elif node.op in QUANTISERS and node.op != "qonnx.Trunc" and not np.any(node.constant(2, 0) % 1):
+        survey.steps[node.output] = np.broadcast_to(node.constant(1), node.shape)
+    elif node.op in _KEEPS_STEPS and survey.dtype(node.output).kind == "f" and proto.input[0] in survey.steps:
         survey.steps[node.output] = _evaluate(node, feeds | {proto.input[0]: survey.steps[proto.input[0]]})[0]
 
 
 def _evaluate(node: OnnxNode, feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
-    from onnx.reference import ReferenceEvaluator
-
     def untyped(names: Any) -> list[onnx.ValueInfoProto]:
         return [helper.make_empty_tensor_value_info(name) for name in names if name]
 
     alone = helper.make_graph([node.proto], "constant", untyped(feeds), untyped(node.proto.output))
     try:
         with np.errstate(all="ignore"):
+            if node.op in QUANTISERS:
+                return [qonnx_runtime.execute(node, feeds)]
+            from onnx.reference import ReferenceEvaluator
+
             values = ReferenceEvaluator(alone, opsets={node.proto.domain: _opset(node)}).run(None, feeds)
         return [np.asarray(value) for value in values]
     except Exception as error:  # a kernel may raise anything on a malformed node

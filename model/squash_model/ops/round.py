@@ -1,19 +1,34 @@
 """A quantised model's own rounding, in a float network."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..graph import Kernel, Map, Op
 
+MODES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "half_even": np.rint,
+    "half_odd": lambda x: np.rint(x - 1) + 1,  # which is what an odd zero point makes of half_even
+    "half_ceil": lambda x: np.floor(x + 0.5),
+    "half_floor": lambda x: np.ceil(x - 0.5),
+    "half_away": lambda x: np.copysign(np.floor(np.abs(x) + 0.5), x),
+    "half_to_zero": lambda x: np.copysign(np.ceil(np.abs(x) - 0.5), x),
+    "floor": np.floor,
+    "ceil": np.ceil,
+    "away": lambda x: np.copysign(np.ceil(np.abs(x)), x),
+    "to_zero": np.trunc,
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Round(Op):
-    """The nearest integer in low..high: what remains of a quantiser once its scaling is an Affine."""
+    """An integer in low..high: what remains of a quantiser once its scaling is an Affine."""
 
     low: int
     high: int
-    ties_to_even: bool  # otherwise they round up
+    mode: str = "half_even"
+    exact: bool = False  # Every threshold must be kept, however wide that makes the multipliers.
 
     def for_channels(self, channels: np.ndarray) -> Op:
         return self
@@ -23,6 +38,4 @@ class Round(Op):
         return True
 
     def kernel(self, source: Map) -> Kernel:
-        if self.ties_to_even:
-            return lambda values: np.rint(values).clip(self.low, self.high)
-        return lambda values: np.floor(values + 0.5).clip(self.low, self.high)
+        return lambda values: MODES[self.mode](values).clip(self.low, self.high)

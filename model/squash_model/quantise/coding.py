@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import SquashError
 from ..fixed import PIXEL, Format
+from ..ops.round import MODES
 from .calibration import check_values
 
 USUAL_SCALINGS = (
@@ -29,6 +30,7 @@ class InputCoding:
     bits: int = PIXEL.width
     signed: bool = False
     rounding: str | None = None  # that of the model's own input quantiser, if the codes are its own
+    first_code: int = 0  # the model's own code that code 0 is
 
     @property
     def format(self) -> Format:
@@ -43,7 +45,8 @@ class InputCoding:
         """The codes. Floats beyond their range saturate."""
         codes = self.format
         holder = np.dtype(f"{'i' if codes.signed else 'u'}{1 if codes.width <= 8 else 2}")
-        if not (self._are_integers(images) and self.takes_raw_integers):
+        images = self._admitted(images)
+        if images.dtype.kind == "f" or not self.takes_raw_integers:
             return self.nearest_codes(images).clip(codes.min, codes.max).astype(holder)
         if images.size and (images.min() < codes.min or images.max() > codes.max):
             raise SquashError(
@@ -55,18 +58,19 @@ class InputCoding:
     def nearest_codes(self, images: np.ndarray) -> np.ndarray:
         """The codes as floats, before they saturate."""
         step, origin = np.array(self.step), np.array(self.origin)
-        if self._are_integers(images):
+        if images.dtype.kind != "f":
             images = self.to_floats(images)
         if not self.rounding:
             return np.rint((images - origin) / step)
-        # As the model does it: in float32, and before the zero point is added, so that ties fall alike.
-        zero_point = np.rint(-origin / step)
-        shift = (-origin / step - zero_point).round(6)
+        # The model divides in float32, and ties must fall alike.
+        zero_point = (self.first_code - origin / step).round(6)
         with np.errstate(over="ignore"):
-            return np.rint(images.astype(np.float32) / step.astype(np.float32) + shift) + zero_point
+            quotients = images.astype(np.float32) / step.astype(np.float32)
+        return MODES[self.rounding](quotients + zero_point) - self.first_code
 
     def to_floats(self, images: np.ndarray) -> np.ndarray:
-        if self._are_integers(images):
+        images = self._admitted(images)
+        if images.dtype.kind != "f":
             gain, shift = self._scaling()
             images = images * gain + shift
         with np.errstate(over="ignore"):  # calibration reports infinite values
@@ -81,14 +85,21 @@ class InputCoding:
         assert self.pixels
         return scaling_grid(self.pixels)
 
-    def _are_integers(self, images: np.ndarray) -> bool:
+    def _admitted(self, images: np.ndarray) -> np.ndarray:
         check_values(images)
         if images.dtype.kind != "f" and not self.pixels:
             raise SquashError(
                 "this design was compiled for floats, with no scaling, so it refuses integer pixels; give "
                 f"floats, or compile it again and say what an integer means: {USUAL_SCALINGS}"
             )
-        return images.dtype.kind != "f"
+        if images.dtype == np.uint8 and self.rounding and self.signed:
+            if self.span() == (0, PIXEL.max):  # The model's codes stand for the bytes themselves.
+                return images.astype(np.float32)
+            raise SquashError(
+                "this design takes floats, or its model's own signed codes, and these are unsigned bytes; to "
+                f"give it pixels, compile it again and say what they mean: {USUAL_SCALINGS}"
+            )
+        return images
 
 
 def scaling_grid(pixels: dict[str, list[float]]) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from ..fixed import PIXEL, Format
 from ..model import Model
 from .calibration import Sample
 from .coding import USUAL_SCALINGS, InputCoding, scaling_grid
-from .encoding import Encoding
+from .encoding import Encoding, is_whole
 
 WIDEST_INPUT = 16
 _MANY_VALUES = 4096  # of one channel, whose range then needs no headroom
@@ -37,6 +37,8 @@ def choose_coding(
     scaling = _stated_scaling(channels, scale, mean, std)
     own = _own_codes(model)
     has_floats = bool(sample and sample.is_float)
+    if not scaling and own and model.integer_input and input_bits in (None, own.bits):
+        return _as_in_the_file(own), ["Integer inputs are the model's own codes."]
     if not scaling and own and _are_bytes(own):
         scaling = _stated_scaling(channels, 1, 0, 1)
     if not scaling and not own and model.is_quantised and not has_floats:
@@ -56,6 +58,9 @@ def choose_coding(
                 f"the model quantises its input to {own.bits} bits, so {input_bits} are too few"
             )
         coding = replace(own, pixels=scaling, bits=input_bits or max(own.bits, PIXEL.width))
+        return coding, [f"The host rounds inputs to the model's own {own.bits}-bit codes."]
+    if sample and has_floats and model.is_exact:
+        coding = _fine_coding(sample, scaling, input_bits)
     else:
         bits = input_bits or (PIXEL.width if has_floats else WIDEST_INPUT)
         step, origin = _observed_grid(model, sample, scaling, Format(bits, signed=False))
@@ -99,7 +104,14 @@ def _own_codes(model: Model) -> InputCoding | None:
     if bits > WIDEST_INPUT or not encoding.scale.all():
         return None
     step, origin = 1 / encoding.scale, (codes.low - encoding.offset) / encoding.scale
-    return InputCoding(step.tolist(), origin.tolist(), None, bits, rounding="even")
+    return InputCoding(step.tolist(), origin.tolist(), None, bits, False, codes.mode, codes.low)
+
+
+def _as_in_the_file(own: InputCoding) -> InputCoding:
+    """The model's codes with their own sign, which integer inputs then are."""
+    origin = np.array(own.origin) - own.first_code * np.array(own.step)
+    scaling = {"scale": own.step, "mean": (-origin).tolist(), "std": [1.0] * len(origin)}
+    return replace(own, origin=origin.tolist(), pixels=scaling, signed=own.first_code < 0, first_code=0)
 
 
 def _are_bytes(own: InputCoding) -> bool:
@@ -148,6 +160,20 @@ def _is_picture(sample: Sample) -> bool:
     return bool(np.abs(levels - np.rint(levels)).max() < 0.01)
 
 
+def _fine_coding(sample: Sample, scaling: Scaling | None, bits: int | None) -> InputCoding:
+    """For a model whose layers are exact, codes that lose as little as they can: bytes, or fixed point."""
+    low, high = float(sample.low.min()), float(sample.high.max())
+    channels, codes = sample.images.shape[-1], Format(bits or WIDEST_INPUT, signed=False)
+    are_fractions_of_255 = low >= 0 and high <= 1 and is_whole(sample.images[:64] * PIXEL.max)
+    if codes.width >= PIXEL.width and (are_fractions_of_255 or _is_picture(sample)):
+        step, origin = (1 / PIXEL.max, 0.0) if are_fractions_of_255 else ((high - low) / PIXEL.max, low)
+        return InputCoding([step] * channels, [origin] * channels, scaling, bits or PIXEL.width)
+    step = 2.0 ** math.ceil(math.log2((high - low or abs(high) or 1) / (codes.max - 1)))
+    origin = step * round(((low + high) / step - codes.max) / 2)
+    origin = max(origin, 0.0) if low >= 0 else origin
+    return InputCoding([step] * channels, [origin] * channels, scaling, codes.width)
+
+
 def _observed_grid(
     model: Model, sample: Sample | None, scaling: Scaling | None, codes: Format
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -164,7 +190,7 @@ def _observed_grid(
             if (low == high).any():
                 low, high = np.minimum(low, 0), np.maximum(high, low == 0)
         else:
-            low, high = _widened(low, high, 2 / math.sqrt(values) if is_few else 0)
+            low, high = _widened(low, high, 5 / math.sqrt(values) if is_few else 0)
         spans = high - low
         is_whole = (sample.images == np.rint(sample.images)).all()
         if is_whole and codes.max / 2 < spans.max() <= codes.max and _are_alike(low, high):

@@ -103,6 +103,12 @@ def with_code_for(context: Context, x: Tensor, name: str, value: np.ndarray) -> 
         miss = np.abs(place - np.rint(place).clip(codes.min, codes.max))
         return bool((miss <= 0.5 * 2.0 ** min(0, codes.width - context.activation_bits) + 1e-6).all())
 
+    if context.prequantised and codes.width == 1 and not holds(encoding):
+        # Zero lies half-way between the codes for -1 and 1.
+        twos = np.full(x.map.channels, 2)
+        x = x.then(Requantise(name, twos, 0 * twos, 0, 2 * codes.min, 2 * codes.max))
+        x = x.encoded(Encoding.linear(encoding.scale / 2, encoding.offset))
+        return with_code_for(context, x, name, value)
     if not holds(encoding):
         ends, steps = encoding.value(x.range), np.abs(encoding.scale)
         low, high = np.minimum(ends.min(0), value), np.maximum(ends.max(0), value)

@@ -32,7 +32,8 @@ def _pool(op: Pool, context: Context, x: Tensor) -> Tensor:
 def _mean_bits(op: Pool, context: Context, x: Tensor) -> int:
     width, cells, is_padded = x.map.format.width, math.prod(op.window.kernel), any(op.window.pads)
     room = max(0, WIDEST_CODES - width)
-    exact = min(room, cells.bit_length() - 1 if cells.bit_count() == 1 and not is_padded else 6)
+    fine = max(6, cells.bit_length()) if context.prequantised else 6  # enough to tell the sum
+    exact = min(room, cells.bit_length() - 1 if cells.bit_count() == 1 and not is_padded else fine)
     if rounded := x.encoding.at_rounding(context.ahead):
         is_same_grid = power_of_two(rounded[0].scale) == 0 and is_whole(rounded[0].offset)
         has_ties = cells % 2 == 0 or is_padded
