@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from squash.cli import main
-from squash_model import rtl
-from squash_tb.cases import catalogue, stream_cases
+from squash_tb.cases import stream_cases
 from squash_tb.options import Options
 from squash_tb.signoff import coverage
 
@@ -42,8 +41,3 @@ def test_a_waiver_excuses_what_it_matches_and_must_match_something(tmp_path, mon
     assert len(found) == len(problems) and all(
         want in text for want, text in zip(problems, found, strict=True)
     )
-
-
-def test_every_rtl_file_is_in_a_directed_case():
-    simulated = {name for case in catalogue.directed() for name in case.dut.files}
-    assert {file.name for file in rtl.library().values()} <= simulated

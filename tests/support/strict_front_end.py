@@ -22,6 +22,7 @@ class Findings:
     widest: int = 0
     widest_in_a_table: int = 0
     longest_loop: int = 0
+    modules: set[str] = field(default_factory=set)
     with_initial: set[str] = field(default_factory=set)  # modules
     system_calls: set[str] = field(default_factory=set)
 
@@ -43,6 +44,7 @@ def examine(dut, folder):
 
 
 def _measure(body, found, in_table):
+    found.modules.add(body.name)
     in_table = in_table or any(name in body.name for name in TABLE_MODULES)
 
     def instance(symbol):

@@ -10,6 +10,8 @@ KINDS = {
     "layer": layer_cases,
     "network": network_cases,
 }
+# Directed cases for the modules that no unit, DSP layer or small network has.
+_ALSO_AS_GATES = ("mean-pool-sliding", "pad")
 
 
 def directed() -> list[StreamCase]:
@@ -23,10 +25,11 @@ def drawn(kind: str, seed: int, number: int) -> StreamCase:
 
 
 def for_gates() -> list[StreamCase]:
-    """Every activation unit, the layers that use DSP blocks, and the small networks."""
+    """Every activation unit, the layers that use DSP blocks, the small networks, and every other module."""
     return [
         *unit_cases.each_unit(),
         neuron_cases.directed()[0],
         *layer_cases.on_dsps(),
         *network_cases.directed(),
+        *(case for case in directed() if case.name in _ALSO_AS_GATES),
     ]

@@ -100,6 +100,11 @@ def _streams() -> list[Proof]:
         *(in_order(stream_cases.fifo(2, depth), capacity=depth + 1, latency=2) for depth in (2, 3, 4, 5)),
         in_order(unit_cases.unit_case("relu", 3, 1, 2, pipeline=0), capacity=1, latency=1),
         in_order(unit_cases.unit_case("shift_tanh", 4, 2, 2), capacity=2, latency=2),
+        *(
+            in_order(unit_cases.unit_case(name, 4, 1, 4, pipeline=0), capacity=1, latency=1)
+            for name, unit in units.FUNCTIONS.items()
+            if not unit.monotonic
+        ),
         in_sequence(unit_cases.iterative_case(3, 1, 2, derivative=False, pipeline=0, beats=2)),
         *(in_sequence(stream_cases.gearbox(*lanes)) for lanes in ((3, 1), (1, 3))),
         in_sequence(stream_cases.frame_in(3)),
