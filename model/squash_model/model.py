@@ -12,6 +12,8 @@ from .ops.conv import Conv
 from .ops.round import Round
 from .passes.fold_pads import fold_pads
 from .passes.fold_scales import fold_cell_scales
+from .passes.fold_selects import fold_selects
+from .passes.fuse_functions import fuse_functions
 from .softmax import Softmax
 
 
@@ -21,7 +23,9 @@ class Model(ABC):
     def __init__(
         self, graph: Graph, input_layout: Layout, output_layout: Layout, softmax: Softmax | None
     ) -> None:
-        self.graph = fold_cell_scales(fold_pads(graph))  # up to any final softmax
+        self.graph = fuse_functions(
+            fold_cell_scales(fold_pads(fold_selects(graph)))
+        )  # up to any final softmax
         self.input_layout, self.output_layout, self.softmax = input_layout, output_layout, softmax
 
     @abstractmethod

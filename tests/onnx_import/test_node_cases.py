@@ -17,24 +17,31 @@ from support.onnx_models import run
 
 MODULES = """conv maxpool averagepool globalaveragepool globalmaxpool gemm matmul batch_normalization relu
 tanh sigmoid clip pad flatten reshape squeeze unsqueeze identity dropout transpose softmax logsoftmax
-reducemean reducemax"""
+reducemean reducemax convtranspose leakyrelu prelu elu selu celu hardsigmoid hardswish softplus softsign mish
+gelu swish erf exp log sqrt abs neg depthtospace resize upsample argmax"""
 
 # The cases that must be refused, each with its reason. All the others must give the right values.
 REFUSED = {
-    "three spatial axes": r"^test_(max|average)pool_3d",
-    "dilation": r"dilations",
-    "several outputs, or training": r"argmax|mask|training",
-    "no batch axis": r"(tanh|sigmoid|clip)_example|bounds|greater_than_max|dropout_default_old|1d_[13]d",
-    "not floats": r"_int8|bool|sequence|identity_opt|(edge|reflect|wrap)_pad",
+    "three spatial axes": r"^test_((max|average)pool|convtranspose)_3d",
+    "a dilated pool": r"pool.*dilations",
+    "several outputs, or training": r"with_argmax|mask|training",
+    "no batch axis": (
+        r"(tanh|sigmoid|clip|leakyrelu|_elu|selu|softplus|softsign|exp|log|sqrt|neg)_example|bounds|greater_than_max|"
+        r"dropout_default_old|1d_[13]d|celu_b?float16|mish|test_swish|gelu_.*_1"
+    ),
+    "not floats": r"bool|sequence|identity_opt|(edge|reflect|wrap)_pad",
     "cropping, or an empty tensor": r"negative_pad|empty|allowzero",
     "not a dense layer": r"gemm_linear|high_rank|transposeA|all_attributes|matmul_(3d|4d|bcast)",
     "images of a batch mix or differ": (
         r"matrix_bias|flatten_axis[023]|flatten_negative_axis[124]|reordered_all|one_dim|negative_extended|"
-        r"unsqueeze_axis_0|transpose_default|permutations_[2-5]|axis_0$|default_axes"
+        r"unsqueeze_axis_0|transpose_default|permutations_[2-5]|axis_0$|default_axes|argmax_default_axis|prelu_example"
     ),
+    "not whole copies": r"resize_(down|tf_)|linear$|linear_|cubic|upsample_sizes_nearest(?!_not_smaller)",
+    "an output larger than the kernel reaches": r"convtranspose_output_shape",
     "an infinite input": r"tied_maxima",
 }
-BEYOND_A_BYTE = "large_number"  # inputs 1 apart in a range of 10,000, which an input byte cannot tell apart
+# An input byte cannot tell apart values 1 apart in 10,000, follow a logarithm to zero, or keep exact ties.
+BEYOND_A_BYTE = "large_number|test_log$|argmax.*keepdims_example"
 
 
 def cases():

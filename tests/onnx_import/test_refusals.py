@@ -1,5 +1,7 @@
 """What cannot be compiled is refused with its cause, and never gives a wrong result in silence."""
 
+import re
+
 import numpy as np
 import onnx
 import pytest
@@ -17,17 +19,6 @@ def image():
     return Net("N", 2, 6, 8, opset=19)
 
 
-def residual():
-    net = image().add("Relu")
-    return net.add("Add", "x")
-
-
-def wrong_clips():
-    net = image()
-    net.last = net.node("Add", net.node("Clip", "x", -0.5, 0.5), net.node("Clip", "x", -2.0, 2.0))
-    return net
-
-
 def second_operand(op, constant):
     net = Net(2, 2)
     net.last = net.node(op, constant, "x")
@@ -37,10 +28,8 @@ def second_operand(op, constant):
 @pytest.mark.parametrize(
     ("net", "cause"),
     [
-        (image().add("LeakyRelu"), "LeakyRelu node with output 't0': this operator is not supported"),
+        (image().add("LRN", size=3), "LRN node with output 't0': this operator is not supported"),
         (image().add("Relu", domain="com.example", name="mine"), "com.example.Relu node 'mine'"),
-        (image().add("Conv", KERNEL[:, :1], group=2, name="split"), "Conv node 'split': group = 2"),
-        (image().add("Conv", KERNEL, dilations=[2, 1]), r"dilations = \[2, 1\]"),
         (image().add("Conv", KERNEL[:, :1]), "do not fit"),
         (image().add("Conv", np.ones((2, 2, 9, 9))), "Conv node"),
         (image().add("Conv", KERNEL, np.ones(5)), "does not fit"),
@@ -51,7 +40,6 @@ def second_operand(op, constant):
         (image().add("Conv", KERNEL, [np.inf, 0]), "'w1' holds NaN or an infinite"),
         (image().add("MaxPool", kernel_shape=[2, 2], pads=[2, 0, 0, 0]), "not smaller than the kernel"),
         (image().add("Pad", [0, 0, 1, 1, 0, 0, 1, 1], mode="reflect"), "mode = 'reflect'"),
-        (image().add("Pad", [0, 0, -1, 0, 0, 0, 0, 0]), "crop"),
         (image().add("Conv", KERNEL).add("Pad", [0, 1, 0, 0, 0, 0, 0, 0]), "only the rows and columns"),
         (image().add("Pad", [0, 0, 1, 0, 0, 0, 0, 0], -np.inf), "infinite padding"),
         (image().add("Relu", alpha=0.1), "alpha"),
@@ -62,16 +50,22 @@ def second_operand(op, constant):
         (image().add("BatchNormalization", *np.ones((3, 2)), [1.0, -1.0]), "negative variance"),
         (image().add("Mul", np.arange(48.0).reshape(6, 8)).add("Conv", KERNEL), "'t0'.* differs within"),
         (image().add("Conv", KERNEL).add("ReduceMean", [1]), "over channels"),
-        (image().add("Conv", KERNEL).add("MatMul", np.ones((6, 2))), "whole flattened image"),
         (image().add("Conv", KERNEL).add("Transpose", perm=[0, 1, 3, 2]).add("Conv", KERNEL), "moved values"),
-        (image().add("Conv", KERNEL).add("Reshape", [0, 2, 6, 4]).add("Conv", KERNEL), "moved values"),
-        (Net(4, 6).add("Reshape", [2, 12]).add("MatMul", np.ones((12, 2))), "whole flattened image"),
+        (Net(4, 6).add("Reshape", [2, 12]).add("MatMul", np.ones((12, 2))), "of one image"),
         (Net(4, 4).add("Gemm", np.ones((4, 4)), transA=1), "transA = 1"),
-        (Net(4, 4).add("Transpose").add("MatMul", np.ones((4, 4))), "mixes the images"),
+        (Net(4, 4).add("Transpose").add("MatMul", np.ones((4, 4))), "of one image"),
         (second_operand("MatMul", np.ones((2, 2))), "first input must come from the image"),
-        (second_operand("Div", 1.0), "divides by the image"),
-        (residual(), "joins two branches"),
-        (wrong_clips(), "joins two branches"),
+        (image().add("Conv", np.ones((3, 1, 3, 3)), group=2), "do not fit"),
+        (image().add("MaxPool", kernel_shape=[2, 2], dilations=[2, 1]), r"dilations = \[2, 1\]"),
+        (image().add("Resize", "", [1.0, 1, 2, 2], mode="linear"), "mode = 'linear'"),
+        (image().add("Resize", "", [1.0, 1, 1.5, 2]), "whole number of times"),
+        (image().add("Resize", "", [1.0, 1, 3, 3], nearest_mode="floor"), "whole number of times"),
+        (image().add("Conv", KERNEL).add("Resize", "", [1.0, 2, 1, 1]), "only the rows and columns"),
+        (image().add("Conv", KERNEL).add("Slice", [0], [4], [2], [2]), "skips rows"),
+        (image().add("Concat", np.ones((1, 2, 6, 8)), axis=1), "is a constant"),
+        (image().add("GlobalMaxPool").add("Expand", [1, 2, 6, 8]).add("Relu"), "comes from an Expand"),
+        (image().add("ArgMax", axis=1).add("Cast", to=TensorProto.FLOAT).add("Relu"), "only as the last"),
+        (image().add("PRelu", np.arange(48.0).reshape(6, 8)), "differs within a channel"),
         (Net("N", 3, "height", "width").add("Relu"), "height.*no dynamic axis"),
         (Net(1, 2, 3, 4, opset=6).add("Relu"), "opset is 6"),
         (image().add("Add", "nowhere"), "nothing in it makes the tensor 'nowhere'"),
@@ -85,7 +79,7 @@ def test_refusal_names_the_cause(net, cause):
 
 def test_all_bad_nodes_are_named_at_once_and_no_good_one():
     net = image().add("Conv", KERNEL, name="good1").add("Mystery", domain="com.example", name="bad1")
-    net.add("Conv", KERNEL, dilations=[2, 2], name="bad2").add("Relu", name="good2").add("Erf", name="bad3")
+    net.add("Conv", KERNEL, odd=1, name="bad2").add("Relu", name="good2").add("Hardmax", name="bad3")
     batch = net.node("Slice", net.node("Shape", net.last, name="good3"), [0], [1], name="good4")
     net.add("Reshape", net.node("Concat", batch, [-1], axis=0, name="good5"), name="good6")
     net.add("Gemm", np.full((4, 4), np.nan), name="bad4")
@@ -93,6 +87,20 @@ def test_all_bad_nodes_are_named_at_once_and_no_good_one():
         net.load()
     assert all(f"bad{number}" in str(caught.value) for number in range(1, 5))
     assert "good" not in str(caught.value)
+
+
+def test_a_cause_is_named_once_and_blames_no_node_that_only_reads_its_result():
+    net = image()
+    for number in range(40):
+        weights = net.node("Squeezed", KERNEL, domain="com.example", name=f"q{number}")
+        net.add("Conv", weights, pads=[1] * 4).add("Relu")
+    with pytest.raises(SquashError) as caught:
+        net.add("Softmax").add("Mystery", domain="com.example").load()
+    _, many, one = str(caught.value).splitlines()
+    assert re.fullmatch(
+        r"  40 com.example.Squeezed nodes \(('q\d+', ){3}\.\.\.\): this operator is not supported", many
+    )
+    assert "Mystery" in one
 
 
 @pytest.mark.parametrize("kind", ["input", "output"])

@@ -17,8 +17,9 @@ from ..model import Model
 from ..reading.refusal import Refusal
 from ..runtime import session
 from .file import parse_model, read_model
+from .integer_ends import end_grids
 from .qonnx_runtime import DOMAINS, NodeRunner
-from .read import read_graph
+from .read import readings
 from .survey import Survey, take_survey
 
 _BATCH_VALUES = 1 << 21  # of the largest tensor, over the images that run together
@@ -34,11 +35,20 @@ def load_model(source: Path | str | bytes) -> "OnnxModel":
 class OnnxModel(Model):
     def __init__(self, proto: onnx.ModelProto) -> None:
         survey = take_survey(proto)
-        input_layout, output = read_graph(survey)
-        try:
-            super().__init__(output.value.graph(), input_layout, output.layout(), output.softmax)
-        except Refusal as refusal:
-            raise SquashError(f"cannot compile the model: {refusal}") from refusal
+        self._input_grid, self._output_grid = end_grids(survey)
+        self.integer_input = self._input_grid is not None
+        errors = []
+        for layout, output in readings(survey, self._input_grid):
+            try:
+                output = self._output_grid.dequantised(output) if self._output_grid else output
+                super().__init__(output.value.graph(), layout, output.layout(), output.softmax)
+                break
+            except Refusal as refusal:
+                errors.append(SquashError(f"cannot compile the model: {refusal}"))
+            except SquashError as error:
+                errors.append(error)
+        else:
+            raise errors[0]
         _drop_idle_ceil_modes(survey)
         self._proto, self._survey = proto, survey
         tensors = [survey.input, *(node.output for node in survey.nodes)]
@@ -86,7 +96,7 @@ class OnnxModel(Model):
                     f"ONNX standard, but {values.shape} in onnxruntime"
                 )
             outputs[start : start + count] = values.reshape(-1, *shape)[:count]
-        return outputs
+        return self._output_grid.floats(outputs) if self._output_grid else outputs
 
     @cached_property
     def _session(self) -> InferenceSession | NodeRunner:
@@ -110,6 +120,7 @@ class OnnxModel(Model):
 
     def _feed(self, images: np.ndarray) -> np.ndarray:
         name = self._survey.input
+        images = self._input_grid.codes(images) if self._input_grid else images
         tensors = np.ascontiguousarray(self.input_layout.to_tensors(images), self._survey.dtype(name))
         with _onnxruntime_errors():
             return self._session.run([self._survey.output], {name: tensors})[0]

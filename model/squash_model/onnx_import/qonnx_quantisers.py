@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..ops.round import Round
+from ..reading.layers import scaled
 from ..reading.refusal import Refusal
 from ..reading.tensor import Tensor
-from .elementwise import scaled
 from .survey import OnnxNode
 
 _MODES = {
@@ -24,23 +24,23 @@ _WIDEST = 32
 def int_quant(node: OnnxNode, x: Tensor) -> Tensor:
     step, zero_point = _constants(node, 4)[:2]
     bits, signed = _bits(node, 3), bool(node.attributes.get("signed", 1))
-    x = scaled(node, x, 1 / step, zero_point)
+    x = scaled(node.name, x, 1 / step, zero_point)
     if bits == 1 and signed:
         x = _sign(node, x)
     else:
         x = x.then(Round(node.name, *_limits(node, bits, narrow=1), _mode(node, "ROUND"), exact=True))
-    return scaled(node, x, step, -zero_point * step)
+    return scaled(node.name, x, step, -zero_point * step)
 
 
 def bipolar_quant(node: OnnxNode, x: Tensor) -> Tensor:
-    return scaled(node, _sign(node, x), _constants(node, 2)[0])
+    return scaled(node.name, _sign(node, x), _constants(node, 2)[0])
 
 
 def trunc(node: OnnxNode, x: Tensor) -> Tensor:
     """Drops an integer's low bits. The second version also clips, and rescales the zero point."""
     step, zero_point, *_, output_step, _ = _constants(node, 5, 6)
     unlimited = -(1 << _WIDEST), 1 << _WIDEST
-    x = scaled(node, x, 1 / step, zero_point).then(Round(node.name, *unlimited, exact=True))
+    x = scaled(node.name, x, 1 / step, zero_point).then(Round(node.name, *unlimited, exact=True))
     if len(node.proto.input) == 5:
         divisor, limits, output_step = np.exp2(_bits(node, 3) - _bits(node, 4)), unlimited, step
     else:
@@ -49,13 +49,13 @@ def trunc(node: OnnxNode, x: Tensor) -> Tensor:
             _limits(node, _bits(node, 5), narrow=0),
         )
         zero_point = zero_point / divisor
-    x = scaled(node, x, 1 / divisor).then(Round(node.name, *limits, _mode(node, "FLOOR"), exact=True))
-    return scaled(node, x, output_step, -zero_point * output_step)
+    x = scaled(node.name, x, 1 / divisor).then(Round(node.name, *limits, _mode(node, "FLOOR"), exact=True))
+    return scaled(node.name, x, output_step, -zero_point * output_step)
 
 
 def _sign(node: OnnxNode, x: Tensor) -> Tensor:
     """1 from zero up, and otherwise -1."""
-    return scaled(node, x.then(Round(node.name, -1, 0, "floor", exact=True)), 2.0, 1.0)
+    return scaled(node.name, x.then(Round(node.name, -1, 0, "floor", exact=True)), 2.0, 1.0)
 
 
 def _constants(node: OnnxNode, *counts: int) -> list[np.ndarray]:

@@ -8,40 +8,46 @@ import numpy as np
 from ..graph import Map
 from ..layout import INTERLEAVED, PLANAR, Layout
 from ..reading.refusal import Fault, Refusal, refusal
+from ..reading.remap import relaid
 from ..reading.tensor import Tensor
 from ..value import Value
-from . import elementwise, operators
+from . import operators
+from .integer_ends import Grid
 from .survey import OnnxNode, Survey
 
 _ONE_BEAT_FEATURES = 63  # a flat input this short is a single pixel of that many channels
 
 
-def read_graph(survey: Survey) -> tuple[Layout, Tensor]:
-    """The input's layout, and the output.
+def readings(survey: Survey, input_grid: Grid | None) -> Iterator[tuple[Layout, Tensor]]:
+    """The input's layout and the output, for each reading of the input that works. There is at least one.
 
-    ONNX does not say which axis of the input holds the channels, so try each reading until one works.
+    ONNX does not say which axis of the input holds the channels, so each reading is tried.
     """
     plain_faults = {
         node: "; ".join(found) for node in survey.nodes if (found := list(operators.faults(node)))
     }
     attempts = []
     for layout in dict.fromkeys(_input_layouts(survey)):
-        tensors, refused = _follow(survey, layout, plain_faults)
+        source = Value(Map(*layout.map_shape))
+        source = input_grid.quantised(source) if input_grid else source
+        x = Tensor.laid_out(source, survey.batch, layout.order, survey.shapes[survey.input])
+        tensors, refused = _follow(survey, x, plain_faults)
         if not refused:
-            return layout, tensors[survey.output]
+            yield layout, tensors[survey.output]
         attempts.append((len(tensors), refused))
-    refused = max(attempts, key=lambda attempt: attempt[0])[1]
-    raise refusal([Fault(node.op, node.reference, refused[node]) for node in survey.nodes if node in refused])
+    if refused := max(attempts, key=lambda attempt: attempt[0])[1]:
+        raise refusal(
+            [Fault(node.op, node.reference, refused[node]) for node in survey.nodes if node in refused]
+        )
 
 
 def _follow(
-    survey: Survey, layout: Layout, faults: dict[OnnxNode, str]
+    survey: Survey, x: Tensor, faults: dict[OnnxNode, str]
 ) -> tuple[dict[str, Tensor], dict[OnnxNode, str]]:
-    source = Value(Map(*layout.map_shape))
-    tensors = {survey.input: Tensor.laid_out(source, survey.batch, layout.order, survey.shapes[survey.input])}
-    refused = dict(faults)
+    tensors, refused = {survey.input: x}, dict(faults)
     for node in survey.nodes:
-        if node not in refused and all(name in tensors for name in node.data_inputs):
+        is_known = survey.unknown.isdisjoint(node.proto.input) and tensors.keys() >= set(node.data_inputs)
+        if node not in refused and is_known:
             try:
                 with np.errstate(all="ignore"):
                     tensors[node.output] = _read(node, *(tensors[name] for name in node.data_inputs))
@@ -52,12 +58,18 @@ def _follow(
     return tensors, refused
 
 
-def _read(node: OnnxNode, x: Tensor, other: Tensor | None = None) -> Tensor:
+def _read(node: OnnxNode, *inputs: Tensor) -> Tensor:
     if node.output not in node.survey.shapes or min(node.shape, default=1) < 1:
         raise Refusal("its output is empty, or has no fixed shape")
-    if other:
-        return elementwise.shift_tanh(node, x, other)
-    return operators.OPERATORS[node.op].read(node, x)
+    if node.op not in operators.ARITHMETIC and any(x.has_copies for x in inputs):
+        raise Refusal("its input comes from an Expand, which only arithmetic with a whole map can follow")
+    result = operators.OPERATORS[node.op].read(node, *inputs)
+    if node.output == node.survey.output:
+        if result.has_copies:
+            raise Refusal("an Expand must be followed by arithmetic with a whole map")
+        if result.rank > 2 and not result.softmax and not result.has_an_order:
+            return relaid(node.name, result, PLANAR)
+    return result
 
 
 def _input_layouts(survey: Survey) -> Iterator[Layout]:
@@ -65,7 +77,7 @@ def _input_layouts(survey: Survey) -> Iterator[Layout]:
     tensor_shape = survey.shapes[survey.input][1:]
     size, shapes = math.prod(tensor_shape), [tensor_shape]
     for node in survey.nodes:
-        if node.op in operators.SLIDING | operators.DENSE:
+        if node.op in operators.LAYERS:
             break
         shapes.append(survey.shapes.get(node.output, ())[1:])
     shapes = [shape for shape in shapes if math.prod(shape) == size]

@@ -67,8 +67,9 @@ class OnnxNode:
         survey = self.survey
         return [
             name
-            for name in self.proto.input
+            for place, name in enumerate(self.proto.input)
             if name and name not in survey.constants and name not in survey.unknown
+            if _READS_TYPE_ONLY.get(self.op) != place
         ]
 
     def constant(self, place: int, default: Any = None) -> Any:
@@ -118,6 +119,8 @@ def take_survey(model: onnx.ModelProto) -> Survey:
         node = OnnxNode(survey, proto, {each.name: _attribute(each) for each in proto.attribute})
         if not _is_foldable(node):
             survey.nodes.append(node)
+            if not node.data_inputs:  # It will be refused, and what reads it has no fault of its own.
+                survey.unknown.update(proto.output)
             _infer(node)
         elif not all(name in survey.shapes for name in proto.input if name):
             survey.unknown.update(proto.output)
@@ -161,8 +164,15 @@ def _frame(model: onnx.ModelProto) -> Survey:
             "export the model with no dynamic axis but the batch"
         )
     kinds = onnx.TensorProto
-    if tensor.elem_type not in (kinds.FLOAT, kinds.DOUBLE, kinds.FLOAT16, kinds.UINT8):
-        raise SquashError(f"the input {name!r} must hold floats or unsigned bytes")
+    if tensor.elem_type not in (
+        kinds.FLOAT,
+        kinds.DOUBLE,
+        kinds.FLOAT16,
+        kinds.UINT8,
+        kinds.INT8,
+        kinds.INT16,
+    ):
+        raise SquashError(f"the input {name!r} must hold floats, bytes or int16")
     survey = Survey(opset, name, model.graph.output[0].name, sizes[0] if sizes[0] > 0 else None)
     survey.shapes[name], survey.types[name] = (survey.batch, *sizes[1:]), tensor.elem_type
     limits.require(math.prod(survey.shapes[name]), limits.TENSOR_VALUES, "values in its input")
@@ -203,8 +213,7 @@ def _define(survey: Survey, name: str, value: np.ndarray) -> None:
 def _is_foldable(node: OnnxNode) -> bool:
     if not (onnx.defs.has(node.op) or node.op in QUANTISERS) or node.op.startswith(_UNFOLDABLE):
         return False
-    read = [name for place, name in enumerate(node.proto.input) if _READS_TYPE_ONLY.get(node.op) != place]
-    return not set(read) & set(node.data_inputs)
+    return not node.data_inputs
 
 
 def _opset(node: OnnxNode) -> int:

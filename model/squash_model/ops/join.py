@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..fixed import ARITHMETIC_BITS, REAL, Format
-from ..graph import Map, Op
+from ..graph import Kernel, Map, Op
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +17,9 @@ class Join(Op):
     @abstractmethod
     def ends(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The least and the greatest result [2, channels], from those of the inputs."""
+
+    @abstractmethod
+    def kernel(self, source: Map, *others: Map) -> Kernel: ...
 
     def output(self, source: Map, *others: Map) -> Map:
         codes = REAL

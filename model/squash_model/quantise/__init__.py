@@ -9,6 +9,7 @@ from ..model import Model
 from ..ops.affine import Affine
 from ..passes.fold_scales import fold_cell_scales
 from ..passes.hoist_pools import hoist_max_pools
+from ..passes.sink_moves import sink_moves
 from ..passes.weight_steps import find_weight_steps
 from ..value import Value
 from .calibration import calibration_size, draw
@@ -61,6 +62,7 @@ def quantise(
         floats = None if floats is None else ((floats - origin) / step).astype(np.float32)
         step, origin = np.ones(graph.input.channels), np.zeros(graph.input.channels)
     graph = find_weight_steps(graph, width)
+    graph = sink_moves(graph)
     graph = hoist_max_pools(graph)
     source = Value(graph.input._replace(format=coding.format))
     reference = None if floats is None else float_reference(graph, floats)

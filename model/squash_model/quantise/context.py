@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..graph import Graph, Op
+from ..graph import Graph, Node, Op
 from ..ops.conv import Conv
 from .observer import Observed, Observer
 from .reference import Reference
@@ -36,6 +36,10 @@ class Context:
         return 2**-10 if self.prequantised else 2**-3
 
     @property
+    def node(self) -> Node:
+        return self.graph.nodes[self.value - 1]
+
+    @property
     def ahead(self) -> list[Op]:
         """The operators after this one, up to the next layer, fork or join. A layer is included."""
         ops = []
@@ -54,7 +58,7 @@ class Context:
         """A Requantise is named after the layer whose sums it takes."""
         if x.layer:
             return x.layer.name
-        return self.graph.ops[self.value - 1].name if self.value else "output"
+        return self.node.op.name if self.value else "output"
 
     def observe(self, x: Tensor) -> Observed | None:
         return self.observer.observe(x.codes) if self.observer else None

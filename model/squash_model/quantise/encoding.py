@@ -49,6 +49,15 @@ class Encoding:
         offset = np.where(constant, self.offset.clip(op.low, op.high), self.offset)
         return Encoding(self.scale, offset, self.bounds.clip(*limits))
 
+    def for_channels(self, channels: np.ndarray) -> "Encoding":
+        return Encoding(self.scale[channels], self.offset[channels], self.bounds[:, channels])
+
+    def repeats(self, period: int) -> bool:
+        """Whether each channel's encoding is that of the channel `period` before it."""
+        first = self.for_channels(np.arange(len(self.scale)) % period)
+        pairs = (self.scale, first.scale), (self.offset, first.offset), (self.bounds, first.bounds)
+        return all(np.allclose(own, other, rtol=1e-6, atol=0) for own, other in pairs)
+
     def mirrored(self, channels: np.ndarray, about: int = 0) -> "Encoding":
         """The encoding once each of those channels' codes x has become about - x."""
         return Encoding(

@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import SquashError
 from ..graph import Graph, Map
 from ..network.evaluate import in_groups
+from ..ops.argmax import ArgMax
 from ..ops.conv import Conv
 
 _MOST_WINDOWS = 1 << 14
@@ -38,15 +39,19 @@ class Reference:
     """Both are by the number of a value in the float graph."""
 
     sums: dict[int, Samples]  # of each layer, to fit its weights to
-    activations: dict[int, Samples]  # that enter a layer or leave the graph, to measure the error by
+    activations: dict[int, Samples]  # at which a layer ends, to measure the error by
 
 
 def float_reference(graph: Graph, images: np.ndarray) -> Reference:
     reference, compared = Reference({}, {}), {len(graph.nodes)}
     for value, node in enumerate(graph.nodes, 1):
+        if isinstance(node.op, Conv | ArgMax) or len(node.inputs) > 1:
+            compared.update(node.inputs)
         if isinstance(node.op, Conv):
-            compared.add(node.inputs[0])
-            positions, cells = len(images) * graph.maps[value].pixels, node.op.weights[0].size
+            positions, cells = (
+                len(images) * graph.maps[value].pixels,
+                node.op.weights[0].size * node.op.groups,
+            )
             count = min(positions, _MOST_WINDOWS, max(_WINDOW_VALUES // cells, len(images)))
             chosen = np.sort(np.random.default_rng(0).choice(positions, count, replace=False))
             reference.sums[value] = Samples.at(chosen, graph.maps[value], np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 
-@dataclass
+@dataclass(eq=False)
 class Layer:
     """From one convolution or dense layer up to the next. Without images, the measured figures are None."""
 

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..fixed import ARITHMETIC_BITS, Format
 from ..graph import Op
 from ..ops.affine import Affine
 from ..ops.conv import Conv
+from ..ops.depth_to_space import DepthToSpace
 from ..ops.requantise import Requantise
+from ..ops.reshape import Reshape
+from ..ops.select import Select
 from .context import WIDEST_CODES, Context
 from .encoding import Encoding, is_whole
 from .multipliers import fit_line
@@ -24,14 +28,27 @@ def settle(context: Context, x: Tensor, ahead: Iterable[Op], covering: float | N
     return clip(context, x)
 
 
+def settle_for_any(context: Context, x: Tensor) -> Tensor:
+    """The same for a fork or a join, where no one layer follows. Zero has a code, for any padding."""
+    if not x.is_wide:
+        return clip(context, x)
+    one_step = any(isinstance(op, Conv) and op.steps is not None for op in context.graph.ops[context.value :])
+    alike = None if one_step else np.ones((1, x.map.channels))
+    return narrow(context, x, context.activation_bits, alike, covering=0.0)
+
+
 def influence(ahead: Iterable[Op], channels: int) -> np.ndarray | None:
     """The size of the next layer's weights, [outputs, channels]; None if the channels need one step."""
     gain = np.ones(channels)
     for op in ahead:
         if isinstance(op, Conv):
-            return np.abs(op.weights).max((1, 2)) * gain if op.steps is None else None
+            if op.steps is not None:
+                return None
+            return np.abs(op.weights).max((1, 2)) * gain if op.groups == 1 else gain[None]
         if isinstance(op, Affine):
             gain = gain * np.abs(op.scale)
+        elif isinstance(op, Reshape | DepthToSpace | Select):
+            break
     return None
 
 
@@ -54,6 +71,34 @@ def narrow(
     slope = slope * ((bounds[0] < bounds[1]) & (steps > 0))  # a constant channel needs no multiplier
     x, op = _line(x, context.name(x), slope, -low * slope, (0, top), context.tolerance)
     return replace(requantise(x, op, result), is_wide=False)
+
+
+def real_range(context: Context, x: Tensor, headroom: float) -> np.ndarray:
+    """Each channel's least and greatest value: those seen, widened by a share of their span."""
+    possible = np.sort(x.encoding.value(x.range), axis=0)
+    if not (seen := context.observe(x)) or context.prequantised:
+        return possible
+    low, high = np.sort(x.encoding.value(seen.ends), axis=0)
+    # A channel that was quiet in a small sample may not stay so.
+    room = headroom * np.maximum(high - low, np.median(high - low))
+    return np.clip([low - room, high + room], *possible)
+
+
+def narrow_alike(context: Context, x: Tensor, low: float, high: float, bits: int) -> Tensor:
+    """Unsigned codes from `low` to `high`, with one encoding for all channels, and a code for zero."""
+    top = 2**bits - 1
+    step = (high - low) / top or 1.0
+    return onto_steps(context, x, step, np.rint(low / step) * step if low < 0 < high else low, (0, top))
+
+
+def onto_steps(
+    context: Context, x: Tensor, steps: ArrayLike, origin: ArrayLike, limits: tuple[int, int]
+) -> Tensor:
+    """Codes within the limits that stand for code * steps + origin."""
+    steps = np.full(x.map.channels, steps)
+    in_steps = x.encoding.then(Affine(context.name(x), 1 / steps, -np.asarray(origin) / steps))
+    x, op = onto_grid(context, x.encoded(in_steps), 1.0, limits, context.tolerance)
+    return replace(requantise(x, op, Encoding.linear(steps, origin)), is_wide=False)
 
 
 def clip(context: Context, x: Tensor) -> Tensor:

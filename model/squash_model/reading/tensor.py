@@ -19,6 +19,8 @@ from ..value import Value
 from . import limits
 from .refusal import Refusal
 
+_ORDERS = (PLANAR, INTERLEAVED, *itertools.permutations(range(3)))
+
 
 @dataclass(frozen=True, eq=False)
 class Tensor:
@@ -70,21 +72,46 @@ class Tensor:
         axes = [axis for axis in order if axis != 0 or self.rank == 4]
         return self.shape == (self.batch, *(self.map_shape[axis] for axis in axes)) and self.is_ordered(order)
 
+    def compact(self) -> list[np.ndarray]:
+        """The coordinates, as arrays that only broadcast to the tensor's shape."""
+        return [_compact(each) for each in self.coordinates]
+
+    def collapsed(self, axes: Sequence[int]) -> "Tensor":
+        """With each of those axes cut to the one place where a reduction along it puts its result."""
+        shape = np.array(self.shape)
+        shape[list(axes)] = 1
+        return self.moved(lambda each: np.broadcast_to(_compact(each).min(tuple(axes), keepdims=True), shape))
+
+    def order(self) -> tuple[int, ...]:
+        """The order in which the values run through the map's axes."""
+        if not (order := next(filter(self.is_ordered, _ORDERS), None)):
+            raise Refusal("a reshape or transpose has shuffled its values")
+        return order
+
+    @property
+    def has_an_order(self) -> bool:
+        return any(map(self.is_ordered, _ORDERS))
+
+    @property
+    def has_copies(self) -> bool:
+        """Whether it is its map broadcast to a larger shape."""
+        return math.prod(self.shape) != self.batch * self.value.map.size
+
     def layout(self) -> Layout:
         has_batch = self.shape[:1] == (self.batch,)
-        if has_batch or self.batch == 1:
-            for order in (PLANAR, INTERLEAVED, *itertools.permutations(range(3))):
-                if self.is_ordered(order):
-                    return Layout(self.map_shape, order, self.shape[1:] if has_batch else self.shape)
-        raise Refusal("the output shuffles its values, or does not start with the batch")
+        if not has_batch and self.batch > 1:
+            raise Refusal("the output does not start with the batch")
+        return Layout(self.map_shape, self.order(), self.shape[1:] if has_batch else self.shape)
 
-    def places(self) -> np.ndarray:
-        """Each of one image's values' flat place in the map, which must be the same for every image."""
-        images = self.coordinates[0].reshape(self.batch, -1)
-        places = np.reshape(np.ravel_multi_index(self.coordinates[1:], self.map_shape), images.shape)
-        if (places != places[0]).any() or (images != np.arange(self.batch)[:, None]).any():
-            raise Refusal("its input mixes the images of a batch")
-        return places[0]
+    def places_along_last(self, covered: Sequence[int]) -> np.ndarray:
+        """Along the last axis, each value's flat place among the map's `covered` axes."""
+        places = np.zeros(self.shape[-1], np.intp)
+        for axis in covered:
+            places = places * self.map_shape[axis] + self.compact()[axis + 1]
+        rows = places.reshape(-1, self.shape[-1])
+        if (rows != rows[0]).any():
+            raise Refusal("a reshape or transpose has shuffled its values")
+        return rows[0]
 
     def cells(self, constant: np.ndarray) -> np.ndarray:
         """A constant that is broadcast over the tensor, as [channels] if it can be, or else as a map."""
@@ -93,7 +120,7 @@ class Tensor:
         except ValueError as error:
             raise Refusal(f"a constant of shape {constant.shape} does not fit {self.shape}") from error
         for axes in (1, 3):
-            *index, wanted = np.broadcast_arrays(*map(_compact, self.coordinates[-axes:]), spread)
+            *index, wanted = np.broadcast_arrays(*self.compact()[-axes:], spread)
             cells = np.empty(self.map_shape[-axes:])
             cells[*index] = wanted
             if (cells[*index] == wanted).all():
@@ -102,7 +129,7 @@ class Tensor:
 
     def span(self, axes: Sequence[int]) -> tuple[int, ...]:
         """The map's axes that those of the tensor cover."""
-        varies = [bool(np.ptp(_compact(each), axis=tuple(axes)).any()) for each in self.coordinates]
+        varies = [bool(np.ptp(each, axis=tuple(axes)).any()) for each in self.compact()]
         covered = math.prod(itertools.compress(self.map_shape, varies[1:]))
         if varies[0] or covered != math.prod(self.shape[axis] for axis in axes):
             raise Refusal("its axes are not whole rows, columns or channels of one image")

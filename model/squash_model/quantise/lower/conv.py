@@ -33,7 +33,7 @@ def _conv(op: Conv, context: Context, x: Tensor) -> Tensor:
             context.observer.hold(x.codes), window, pad_codes, sums.pixels, op.window.positions(x.map)
         )
         truth = sums.values.astype(np.float64)
-    end_layer(context, x, context.graph.nodes[context.value - 1].inputs[0])
+    end_layer(context, x, context.node.inputs[0])
     weights, encoding, error = _integer_weights(op, context, x.encoding, windows, truth)
 
     if window.has_empty_positions:
@@ -55,32 +55,42 @@ def _integer_weights(
 
     `windows` are samples of the input's codes, and `truth` the float network's sums there.
     """
-    weights = (op.weights * source.scale).reshape(len(op.weights), -1)  # for codes in place of values
-    offset = op.weights.sum((1, 2), dtype=np.float64) @ source.offset
-    if windows is not None:
-        unrounded = _product(windows, weights) + offset
-    if op.steps is not None and is_uniform(np.abs(source.scale)) and source.scale.all():
-        steps = op.steps * abs(source.scale[0])
-        codes = np.rint(weights / steps[:, None])
-    elif context.prequantised:
-        bits = context.bits if op.steps is None else _UNEVEN_BITS
+    scales = np.abs(source.scale).reshape(op.groups, -1)
+    keeps_steps = op.steps is not None and bool(scales.all()) and all(map(is_uniform, scales))
+    bits = _UNEVEN_BITS if context.prequantised and op.steps is not None else context.bits
+    if context.prequantised and not keeps_steps:
         cause = "are floats" if op.steps is None else "meet inputs whose step differs between channels"
         context.report.notes.append(
             f"The weights of {op.name!r} {cause}, so they are rounded to {bits} bits."
         )
-        codes, steps = round_weights(weights, bits)
-    elif windows is not None:
-        codes, steps = fit_weights(weights, context.bits, windows, truth - unrounded)
-    else:
-        codes, steps = round_weights(weights, context.bits)
-    error = None
-    if windows is not None and truth is not None:
-        sums = _product(windows, codes) * steps + offset
-        if not context.prequantised:
-            # Take out the mean error. A few samples give a poor mean, so trust it less.
-            correction = (truth - sums).sum(0) / (len(sums) + 2)
-            offset, sums = offset + correction, sums + correction
-        error = relative(sums - unrounded, truth)
+
+    outputs = len(op.weights)
+    codes, steps, offset = np.empty((outputs, op.weights[0].size)), np.empty(outputs), np.empty(outputs)
+    errors = np.empty(0 if truth is None else truth.shape)
+    for group in range(op.groups):
+        own, seen = (
+            slice(group * size, (group + 1) * size) for size in (outputs // op.groups, scales.shape[1])
+        )
+        weights = (op.weights[own] * source.scale[seen]).reshape(-1, codes.shape[1])  # for codes, not values
+        offset[own] = op.weights[own].sum((1, 2), dtype=np.float64) @ source.offset[seen]
+        if windows is not None and truth is not None:
+            inputs = windows[..., seen].reshape(len(windows), -1)
+            residual = truth[:, own] - offset[own] - _product(inputs, weights)
+        if op.steps is not None and keeps_steps:
+            steps[own] = op.steps[own] * scales[group, 0]
+            codes[own] = np.rint(weights / steps[own, None])
+        elif truth is not None and not context.prequantised:
+            codes[own], steps[own] = fit_weights(weights, bits, inputs, residual)
+        else:
+            codes[own], steps[own] = round_weights(weights, bits)
+        if truth is not None:
+            errors[:, own] = _product(inputs, codes[own] * steps[own, None] - weights)
+            if not context.prequantised:
+                # Take out the mean error. A few samples give a poor mean, so trust it less.
+                correction = (residual - errors[:, own]).sum(0) / (len(inputs) + 2)
+                offset[own] += correction
+                errors[:, own] += correction
+    error = None if truth is None else relative(errors, truth)
     return codes.astype(np.int64).reshape(op.weights.shape), Encoding.linear(steps, offset), error
 
 
@@ -93,13 +103,15 @@ def _product(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def _gather(
     codes: np.ndarray, window: Window, fill: np.ndarray, pixels: np.ndarray, positions: tuple[int, int]
 ) -> np.ndarray:
-    """The windows [pixels, cells] of the codes that give those pixels of the output."""
+    """The windows [pixels, kernel rows, kernel columns, channels] that give those pixels of the output."""
     images, *places = np.unravel_index(pixels, (len(codes), *positions))
     rows, columns = (
-        places[axis][:, None] * window.stride[axis] - window.pads[axis] + np.arange(window.kernel[axis])
+        places[axis][:, None] * window.stride[axis]
+        - window.pads[axis]
+        + np.arange(window.kernel[axis]) * window.dilation[axis]
         for axis in (0, 1)
     )
     near_rows, near_columns = rows.clip(0, codes.shape[1] - 1), columns.clip(0, codes.shape[2] - 1)
     cells = codes[images[:, None, None], near_rows[:, :, None], near_columns[:, None, :]]
     cells[(rows != near_rows)[:, :, None] | (columns != near_columns)[:, None, :]] = fill
-    return cells.reshape(len(pixels), -1)
+    return cells

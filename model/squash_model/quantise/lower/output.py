@@ -26,9 +26,7 @@ def end_layer(context: Context, x: Tensor, value: int) -> None:
 
 
 def finish(context: Context, x: Tensor) -> Graph:
-    if x.needs_clipping:
-        x = settle(context, x, [])
-    x = _with_one_scale(context, x.encoded(x.encoding.unclipped))
+    x = with_one_scale(context, x)
     if not x.codes.op:  # the hardware needs something to stream through
         ones, codes = np.ones(x.map.channels, np.int64), x.map.format
         x = x.then(Requantise("output", ones, 0 * ones, 0, codes.min, codes.max))
@@ -38,8 +36,9 @@ def finish(context: Context, x: Tensor) -> Graph:
     return network
 
 
-def _with_one_scale(context: Context, x: Tensor) -> Tensor:
+def with_one_scale(context: Context, x: Tensor) -> Tensor:
     """One scale and offset for every channel, with no saturation."""
+    x = settle(context, x, []) if x.needs_clipping else x.encoded(x.encoding.unclipped)
     scale, offset = x.encoding.scale, x.encoding.offset
     coarsest = np.abs(scale).max() or np.abs(offset).max() or 1.0
     is_common = is_uniform(scale) and scale[0] > 0 and np.ptp(offset) <= 1e-3 * coarsest
