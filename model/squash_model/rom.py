@@ -29,6 +29,13 @@ class Rom(Bits):
         return f"sq_rom_{self.value:016x}"
 
 
+@dataclass(frozen=True)
+class Roms(Bits):
+    """The numbers of several generated tables, side by side."""
+
+    parts: tuple[Rom, ...]
+
+
 def shape(depth: int, width: int, block_words: int = BLOCK_WORDS) -> tuple[int, int]:
     """The rows and columns of words that a table is kept in, for block RAMs at least `block_words` deep."""
     whole = 1 << (depth - 1).bit_length()
@@ -53,17 +60,34 @@ def parameter(
     width = codes * code_width
     if depth == 1 or (depth <= INLINE_WORDS and width << (depth - 1).bit_length() <= MAX_TABLE_BITS):
         return {name: Bits.pack(words, code_width)}
+    return {f"{name}_ROM": _generated(words, code_width, style, block_words)}
+
+
+def side_by_side(name: str, tables: np.ndarray, code_width: int) -> dict[str, Bits]:
+    """Likewise for several tables [tables, words, codes in a word], the first lowest in either parameter."""
+    if tables.shape[1] <= INLINE_WORDS and tables.size * code_width <= MAX_TABLE_BITS:
+        return {name: Bits.pack(tables, code_width)}
+    parts = tuple(_generated(words, code_width, "auto", BLOCK_WORDS) for words in tables)
+    numbers = sum(part.value << 64 * index for index, part in enumerate(parts))
+    return {f"{name}_ROM": Roms(numbers, 64 * len(parts), parts)}
+
+
+def _generated(words: np.ndarray, code_width: int, style: str, block_words: int) -> Rom:
+    depth, codes = words.shape
+    width = codes * code_width
     rows, columns = shape(depth, width, block_words)
     by_column = np.pad(words, ((0, rows * columns - depth), (0, 0))).reshape(columns, rows, codes)
     packed = pack_lanes(by_column.swapaxes(0, 1).reshape(rows, -1)[:depth], code_width)
     digest = hashlib.sha256(f"{depth} {width} {style}".encode() + packed.tobytes()).digest()
     number = int.from_bytes(digest[:7], "big") << 8 | rows.bit_length() - 1
-    return {f"{name}_ROM": Rom(number, 64, packed, columns * width, style)}
+    return Rom(number, 64, packed, columns * width, style)
 
 
 def files(instances: Iterable[Parameters]) -> dict[str, str]:
     """By file name, the modules that instances with these parameters need beside the library's."""
-    roms = {each.module: each for given in instances for each in given.values() if isinstance(each, Rom)}
+    values = [each for given in instances for each in given.values()]
+    values += [part for each in values if isinstance(each, Roms) for part in each.parts]
+    roms = {each.module: each for each in values if isinstance(each, Rom)}
     if not roms:
         return {}
     choices = "".join(

@@ -6,13 +6,16 @@ import numpy as np
 
 from .. import units
 from ..fixed import ARITHMETIC_BITS, PIXEL, Format
-from ..graph import Graph, Map, Op, Window
+from ..graph import Graph, Map, Node, Op, Window
 from ..ops.activation import Activation
+from ..ops.add import Add
+from ..ops.concat import Concat
 from ..ops.conv import Conv
+from ..ops.lookup import Lookup
+from ..ops.mul import Mul
 from ..ops.pad import Pad
 from ..ops.pool import Pool
 from ..ops.requantise import Requantise
-from .evaluate import evaluate
 
 FUNCTIONS = tuple(name for name, unit in units.FUNCTIONS.items() if unit.monotonic)
 
@@ -61,18 +64,42 @@ def random_network(
             draw.requantise(Format(draw.number(2, max_bits), signed=draw.chance(0.5)))
         if draw.chance(0.25):
             draw.pool()
-    network = Graph.chain(source, tuple(draw.stages), 2.0 ** -draw.number(0, 8), draw.number(-2, 2) / 4)
+    network = Graph(source, tuple(draw.nodes), 2.0 ** -draw.number(0, 8), draw.number(-2, 2) / 4)
+    network.check()
+    return network
+
+
+def random_graph(
+    rng: np.random.Generator, *, depth: int = 2, max_size: int = 7, max_channels: int = 4, max_bits: int = 6
+) -> Graph:
+    """A legal network whose branches nest up to `depth` deep, and may cross. They meet in every way."""
+    rows, columns, channels = (int(size) for size in rng.integers(1, [max_size + 1, max_size + 1, 4]))
+    source = Map(rows, columns, channels, Format(max_bits, signed=bool(rng.integers(2))))
+    draw = _Branches(rng, source, 4, max_bits, max_channels)
+    if draw.chance(0.5):
+        draw.layer(0)
+    for _ in range(draw.number(1, 2)):
+        draw.branches(depth, stride=draw.number(1, 2))
+    network = Graph(source, tuple(draw.nodes))
     network.check()
     return network
 
 
 class _Draw:
-    """Appends random stages, and follows some random frames through them."""
+    """Appends random nodes to the current value, and follows some random frames through them."""
 
     def __init__(self, rng: np.random.Generator, source: Map, max_kernel: int, max_bits: int) -> None:
-        self.rng, self.map, self.max_kernel, self.max_bits = rng, source, max_kernel, max_bits
-        self.stages: list[Op] = []
-        self.codes = random_codes(rng, source, 16)
+        self.rng, self.max_kernel, self.max_bits = rng, max_kernel, max_bits
+        self.nodes: list[Node] = []
+        self.value, self.maps, self.frames = 0, [source], [random_codes(rng, source, 16)]
+
+    @property
+    def map(self) -> Map:
+        return self.maps[self.value]
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self.frames[self.value]
 
     def number(self, low: int, high: int) -> int:
         return int(self.rng.integers(low, high + 1))
@@ -80,8 +107,8 @@ class _Draw:
     def chance(self, probability: float) -> bool:
         return bool(self.rng.random() < probability)
 
-    def conv(self, outputs: int, dense: bool) -> None:
-        window = Window(self.map.shape[:2]) if dense else self._window()
+    def conv(self, outputs: int, dense: bool = False, window: Window | None = None) -> None:
+        window = window or (Window(self.map.shape[:2]) if dense else self._window())
         codes = Format(self.number(2, self.max_bits), signed=True)
         shape = (outputs, *window.kernel, self.map.channels)
         weights = self.rng.integers(codes.min, codes.max + 1, shape)
@@ -90,8 +117,8 @@ class _Draw:
         weights[0, window.pads[0], window.pads[1], 0] = self.rng.choice([codes.min, codes.max])
         self._append(Conv(self._name("conv"), weights, window, self._pad_value()))
 
-    def pool(self) -> None:
-        window = Window(self.map.shape[:2]) if self.chance(0.1) else self._window()
+    def pool(self, window: Window | None = None) -> None:
+        window = window or (Window(self.map.shape[:2]) if self.chance(0.1) else self._window())
         if self.chance(0.5):
             self._append(Pool(self._name("pool"), "max", window))
         else:
@@ -144,9 +171,85 @@ class _Draw:
         return self.rng.integers(self.codes.min(), self.codes.max() + 1, self.map.channels)
 
     def _name(self, kind: str) -> str:
-        return f"{kind}{len(self.stages)}"
+        return f"{kind}{len(self.nodes)}"
 
-    def _append(self, stage: Op) -> None:
-        self.codes = evaluate(Graph.chain(self.map, (stage,)), self.codes)
-        self.stages.append(stage)
-        self.map = stage.output(self.map)
+    def _append(self, op: Op, *inputs: int) -> None:
+        inputs = inputs or (self.value,)
+        sources = [self.maps[value] for value in inputs]
+        self.frames.append(op.kernel(*sources)(*(self.frames[value] for value in inputs)).astype(np.int64))
+        self.maps.append(op.output(*sources))
+        self.nodes.append(Node(op, inputs))
+        self.value = len(self.nodes)
+
+
+class _Branches(_Draw):
+    """Each method but `branches` with a stride keeps the rows and columns, and ends on narrow codes."""
+
+    def __init__(
+        self, rng: np.random.Generator, source: Map, max_kernel: int, max_bits: int, max_channels: int
+    ) -> None:
+        super().__init__(rng, source, max_kernel, max_bits)
+        self.max_channels = max_channels
+
+    def branches(self, depth: int, stride: int = 1) -> None:
+        start, kind = self.value, self.rng.choice(["pair", "pair", "concat", "excite", "cross"])
+        if kind == "excite":
+            self.pool(Window(self.map.shape[:2]))
+            self.layer(depth - 1, self.maps[start].channels)
+            self._pair(start, self.value)
+        elif kind == "cross":  # with any earlier value, perhaps one inside another branch
+            self.layer(depth - 1)
+            alike = [v for v, each in enumerate(self.maps) if each.shape[:2] == self.map.shape[:2]]
+            self._append(Concat(self._name("concat")), self.value, int(self.rng.choice(alike)))
+        elif kind == "concat":
+            ends = [self._branch(start, depth, stride, None) for _ in range(self.number(2, 3))]
+            self._append(Concat(self._name("concat")), *ends)
+        else:
+            self._pair(*(self._branch(start, depth, stride, self.maps[start].channels) for _ in range(2)))
+        self._narrow()
+
+    def layer(self, depth: int, channels: int | None = None) -> None:
+        kind = self.rng.choice(["branches" if depth > 0 else "conv", "conv", "pad", "pool", "lookup"])
+        if kind == "branches":
+            self.branches(depth)
+        elif kind == "pool":
+            self.pool(self._same(1))
+        elif kind == "lookup":
+            shape = (self.map.channels,) if self.chance(0.5) else ()
+            table = self.rng.integers(-self.number(0, 1) * 20, 20, (*shape, 1 << self.map.format.width))
+            self._append(Lookup(self._name("lookup"), table))
+        else:
+            window = self._same(1)
+            if kind == "pad" and any(window.pads):
+                self._append(Pad(self._name("pad"), window.pads, self._pad_value()))
+                window = Window(window.kernel)
+            self.conv(channels or self.number(1, self.max_channels), window=window)
+        self._narrow()
+        if channels and channels != self.map.channels:
+            self.conv(channels, window=Window((1, 1)))
+            self._narrow()
+
+    def _branch(self, start: int, depth: int, stride: int, channels: int | None) -> int:
+        self.value = start
+        if stride > 1:
+            self.conv(self.map.channels, window=self._same(stride))
+            self._narrow()
+        for _ in range(self.number(0, 2)):
+            self.layer(depth - 1, channels)
+        return self.value
+
+    def _pair(self, *values: int) -> None:
+        first, second = (int(n) for n in self.rng.choice([1, 1, -1, 4, -8, 3, -11, 45], 2))
+        add = Add(self._name("add"), (first, second))
+        op = add if self.chance(0.6) else Mul(self._name("mul"), (first - 1, second - 1))
+        self._append(op, *(int(value) for value in self.rng.permutation(values)))
+
+    def _narrow(self) -> None:
+        if self.map.format.width > self.max_bits:
+            self.requantise(Format(self.number(3, self.max_bits), signed=self.chance(0.5)))
+
+    def _same(self, stride: int) -> Window:
+        """Its positions are the map's, divided by `stride`, however its padding is shared."""
+        high, wide = (self.number(1, self.max_kernel) for _ in range(2))
+        top, left = self.number(0, high - 1), self.number(0, wide - 1)
+        return Window((high, wide), (stride, stride), (top, left, high - 1 - top, wide - 1 - left))

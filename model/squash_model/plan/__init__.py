@@ -3,8 +3,8 @@
 from .block import ENGINES
 from .cost import Cost, Fabric
 from .limits import check_size
-from .planner import fit_device, plan
+from .planner import GOALS, fit_device, plan
 from .streams import Plan
 from .top import top_files
 
-__all__ = ["ENGINES", "Cost", "Fabric", "Plan", "check_size", "fit_device", "plan", "top_files"]
+__all__ = ["ENGINES", "GOALS", "Cost", "Fabric", "Plan", "check_size", "fit_device", "plan", "top_files"]

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from ..graph import Map, Op
 from ..rtl import Parameters
@@ -25,12 +25,31 @@ class Choices:
     device: Device | None = None
 
 
+class Port(NamedTuple):
+    """A map as a stream carries it."""
+
+    map: Map
+    lanes: int  # channels a beat
+
+    @property
+    def beats(self) -> int:
+        return self.map.channels // self.lanes
+
+    @property
+    def width(self) -> int:
+        return self.lanes * self.map.format.width
+
+
 @dataclass(frozen=True, eq=False)
 class Block(ABC):
-    """It takes the map `source`, `lanes` channels a beat."""
+    """It takes the map `source`, `lanes` channels a beat, and any `others` beside it.
+
+    Several inputs share its s_axis ports, the first lowest. Several outputs share m_axis_tdata.
+    """
 
     source: Map
     lanes: int
+    others: tuple[Map, ...] = field(default=(), kw_only=True)
 
     module: ClassVar[str]
     # Its other ports, each with the top's net that it joins, or None for an output that nothing reads.
@@ -43,6 +62,18 @@ class Block(ABC):
     @property
     def out_lanes(self) -> int:
         return self.lanes
+
+    @property
+    def inputs(self) -> tuple[Port, ...]:
+        return tuple(Port(each, self.lanes) for each in (self.source, *self.others))
+
+    @property
+    def output(self) -> Port:
+        return Port(self.result, self.out_lanes)
+
+    @property
+    def outputs(self) -> int:
+        return 1
 
     @property
     def beats(self) -> int:
@@ -62,8 +93,18 @@ class Block(ABC):
         """Clocks a frame, if nothing holds it up."""
         return self.source.pixels * self.beats
 
+    @property
+    def latency(self) -> int:
+        """Clocks that its registers add to each step."""
+        return 1
+
     def steps(self) -> Steps:
+        """Its work on a frame. With several inputs, each step takes a pixel of every one."""
         return Steps.one_for_one(self.source.pixels, self.beats)
+
+    def result_steps(self) -> Steps:
+        """The steps that make its result, if they follow `steps` at a distance, from a buffer of its own."""
+        return self.steps()
 
     def settled(self, pace: Pace) -> tuple[Self, Pace]:
         """The block with its own buffers sized, and its result's pace, given the pace of its steps."""
@@ -93,7 +134,7 @@ class StageBlock(Block, Generic[Kind]):
 
     @property
     def result(self) -> Map:
-        return _output(self.stage, self.source)
+        return _output(self.stage, self.source, *self.others)
 
     @property
     def multipliers(self) -> int:

@@ -7,7 +7,7 @@ from ..targets import Family
 from ..targets.records import Rates
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Cost:
     luts: float = 0
     flip_flops: float = 0
@@ -25,7 +25,17 @@ class Cost:
         )
 
     def __rmul__(self, count: float) -> "Cost":
-        return Cost(*(count * each for each in vars(self).values()))
+        return Cost(
+            count * self.luts,
+            count * self.flip_flops,
+            count * self.block_rams,
+            count * self.dsps,
+            count * self.wiring,
+        )
+
+    def cells(self, family: Family) -> float:
+        """The logic cells that it fills or keeps empty."""
+        return self.luts + self.wiring + family.rates.flip_flop_cells * self.flip_flops
 
     def rounded(self) -> dict[str, float]:
         counts = {"luts": round(self.luts), "flip_flops": round(self.flip_flops)}

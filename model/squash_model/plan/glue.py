@@ -48,6 +48,22 @@ class FrameOut(Block):
 
 
 @dataclass(frozen=True, eq=False)
+class Fork(Block):
+    branches: int
+    module = "sq_fork"
+
+    @property
+    def outputs(self) -> int:
+        return self.branches
+
+    def parameters(self) -> Parameters:
+        return {"WIDTH": self.in_width, "OUTPUTS": self.branches}
+
+    def cost(self, fabric: Fabric) -> Cost:
+        return self.branches * Cost(3, 1)
+
+
+@dataclass(frozen=True, eq=False)
 class Fifo(Block):
     depth: int
     module = "sq_fifo"
@@ -55,6 +71,10 @@ class Fifo(Block):
     @property
     def role(self) -> str:
         return f"FIFO of {self.depth}"
+
+    @property
+    def latency(self) -> int:
+        return 2
 
     def parameters(self) -> Parameters:
         return {"WIDTH": self.in_width, "DEPTH": self.depth}
@@ -81,6 +101,10 @@ class Gearbox(Block):
     @property
     def clocks(self) -> int:
         return self.source.pixels * self.source.channels // min(self.lanes, self.new_lanes)
+
+    @property
+    def latency(self) -> int:
+        return 2 if self.new_lanes < self.lanes else 1
 
     def parameters(self) -> Parameters:
         return {"IN_W": self.in_width, "OUT_W": self.out_width}

@@ -1,79 +1,80 @@
 """Picks each operator's block, for a rate or for a device."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from itertools import product
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import log, sqrt
 
 from .. import targets
 from ..errors import SquashError
 from ..graph import Graph
-from ..targets import Device, Family
-from .block import ENGINES, Block, Choices, StageBlock
+from ..targets import Device
+from .allocation import Options, allocate, cost_of, shares
+from .block import ENGINES, Choices, StageBlock
 from .cost import Cost, Fabric
 from .glue import regear
 from .limits import check_size
 from .operators import options
 from .streams import Plan, connect, fewest_lanes, total_cost
 
+GOALS = ("rate", "latency")
 MODEST_MULTIPLIERS = 48  # With no rate asked for, about this many are kept busy.
-Options = list[list[StageBlock]]  # for each node
-
-
-@dataclass(frozen=True)
-class _Prices:
-    """What makes one choice better than another: everything in LUTs."""
-
-    fabric: Fabric
-    block_ram: float
-    on_dsps: bool  # whether to count on DSP blocks for the multipliers
-
-    def of(self, blocks: Sequence[Block]) -> float:
-        cost = total_cost(blocks, self.fabric)
-        logic = _cells(cost, self.fabric.family) + 0.15 * cost.flip_flops
-        return logic + self.block_ram * cost.block_rams + 40 * cost.dsps
+_MOST_OPTIONS = 120  # of a node at one rate. Those with the fewest multipliers are tried.
+_LARGE_MAP = 1 << 18  # pixels, past which each plan takes a noticeable time
+_NEAR_ENOUGH = 1.01  # The search for the fastest rate stops within this factor.
+_WORTH_RETRYING = 1.2  # of a device
+_SLOWER_RATES = (1, 1.1, 1.25, 1.6, 4)  # times the fastest, at which the least latency is sought
 
 
 def plan(
     network: Graph, clocks: int | None = None, *, engines: Sequence[str] = ENGINES, leaves: str = "portable"
 ) -> Plan:
     """The smallest design that takes at most `clocks` a frame, or a modest one, from these engines."""
-    ways = _options(network, Choices(engines, leaves))
+    ways = _options(network, Choices(tuple(engines), leaves))
     if clocks is None:
         products = sum(blocks[0].products for blocks in ways)
         clocks = max(products // MODEST_MULTIPLIERS, fewest_clocks(network, engines[-1:]))
     _check_rate(clocks, _fastest(network, ways))
-    prices = _Prices(Fabric(targets.DEFAULT_FAMILY, dsp=False), block_ram=300, on_dsps=False)
-    return connect(network, _choose(network, ways, clocks, prices))
+    return connect(network, _in_turn(network, _within(ways, clocks), clocks))
 
 
-def fit_device(network: Graph, device: Device, clocks: int | None = None, leaves: str = "portable") -> Plan:
-    """The fastest design that fits `device`, or the smallest one that takes at most `clocks` a frame."""
+def fit_device(
+    network: Graph, device: Device, clocks: int | None = None, leaves: str = "portable", fastest: str = "rate"
+) -> Plan:
+    """The design of the highest rate, or of the least latency, that fits `device`.
+
+    With `clocks`, it takes at most so many a frame, and is otherwise the smallest, or has the least latency.
+    """
+    search = _Search(network, device, leaves)
+    if clocks is not None:
+        _check_rate(clocks, search.rates[0])
+    found = search.at(clocks) if clocks else search.highest_rate()
+    if not search.fits(found):
+        raise search.refusal(found, clocks)
+    if fastest == "rate":
+        return found
+    rates = [clocks] if clocks else [round(found.clocks_per_frame * each) for each in _SLOWER_RATES]
+    plans = [found, *(search.at(rate, latency=True) for rate in rates)]
+    return min(filter(search.fits, plans), key=lambda each: each.latency)
+
+
+def neighbours(network: Graph, chosen: Plan, device: Device | None, leaves: str) -> Iterator[Plan]:
+    """The smallest designs at those doublings of the fewest clocks that are nearest to the `chosen` one's."""
     ways = _options(network, Choices(leaves=leaves, device=device))
-    fastest = _fastest(network, ways)
-    _check_rate(fastest if clocks is None else clocks, fastest)
-    rates = _rates(ways, clocks or fastest)
-    attempt = cache(lambda rate: _best_for(network, ways, device, rate))
-    found = next((rate for rate in rates if _fullness(attempt(rate), device) <= 1), None)
-    if found and clocks in (None, found):
-        return attempt(found)
-
-    nearest = attempt(clocks) if clocks else min(map(attempt, rates), key=lambda p: _fullness(p, device))
-    larger = [part for part in targets.DEVICES.values() if part.luts > device.luts]
-    larger.sort(key=lambda part: (part.family != device.family, part.luts))
-    rate = clocks or rates[-1]
-    roomy = next((p for p in larger if _fullness(_best_for(network, ways, p, rate), p) <= 1), None)
-    advice = [f"--clocks-per-frame {attempt(found).clocks_per_frame} would fit"] if found else []
-    if roomy:
-        advice.append(f"--device {roomy.name} would fit")
-    raise _does_not_fit(nearest, device, [*advice, "fewer --bits need less"])
+    rates, slowest = [_fastest(network, ways)], max((each.clocks for way in ways for each in way), default=0)
+    while rates[-1] < slowest:
+        rates.append(2 * rates[-1])
+    rates.sort(key=lambda rate: abs(log(rate / chosen.clocks_per_frame)))
+    is_large = max(each.pixels for each in network.maps) > _LARGE_MAP
+    for rate in rates[: 3 if is_large else 10]:
+        yield _Search(network, device, leaves).at(rate) if device else plan(network, rate, leaves=leaves)
 
 
 def fewest_clocks(network: Graph, engines: Sequence[str] = ENGINES) -> int:
     """The clocks a frame of the fastest design."""
-    return _fastest(network, _options(network, Choices(engines)))
+    return _fastest(network, _options(network, Choices(tuple(engines))))
 
 
+@lru_cache(maxsize=2)
 def _options(network: Graph, choices: Choices) -> Options:
     check_size(network)
     return [options(network, node, choices) for node in network.nodes]
@@ -88,84 +89,98 @@ def _check_rate(clocks: int, fastest: int) -> None:
         raise SquashError(f"{clocks} clocks a frame is too few: this network takes at least {fastest}")
 
 
-def _does_not_fit(nearest: Plan, device: Device, advice: list[str]) -> SquashError:
-    cost = nearest.cost(Fabric(device.family))
-    room = f" and the room of {cost.wiring:,.0f} more for wiring" if cost.wiring >= 1 else ""
-    return SquashError(
-        f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it needs "
-        f"about {cost.luts:,.0f} LUTs{room}, {cost.flip_flops:,.0f} flip-flops and {cost.block_rams:g} "
-        f"block RAMs, where {device.family.usable:.0%} of {device.luts:,} cells and {device.block_rams} "
-        f"RAMs can be used; {'; '.join(advice)}"
-    )
+def _within(ways: Options, clocks: int, most: int | None = _MOST_OPTIONS) -> Options:
+    """The blocks that keep the rate."""
+    kept = []
+    for blocks in ways:
+        fast = [block for block in blocks if block.clocks <= clocks]
+        limit = sorted(block.multipliers for block in fast)[:most][-1]
+        kept.append([block for block in fast if block.multipliers <= limit])
+    return kept
 
 
-def _rates(ways: Options, fastest: int) -> list[int]:
-    """Rates worth trying, from the fastest to one multiplier a layer."""
-    slowest = max((block.clocks for blocks in ways for block in blocks), default=fastest)
-    rates = [fastest]
-    while rates[-1] < slowest:
-        rates.append(min(rates[-1] + rates[-1] // 6 + 1, slowest))
-    return rates
-
-
-def _cells(cost: Cost, family: Family) -> float:
-    return cost.luts + cost.wiring + family.rates.flip_flop_cells * cost.flip_flops
-
-
-def _fullness(candidate: Plan, device: Device) -> float:
-    """Over 1 if it does not fit."""
-    cost = candidate.cost(Fabric(device.family))
-    logic = max(_cells(cost, device.family) / device.luts, cost.flip_flops / device.flip_flops)
-    return max(logic / device.family.usable, cost.block_rams / device.block_rams)
-
-
-def _best_for(network: Graph, ways: Options, device: Device, clocks: int) -> Plan:
-    """If even the bare blocks do not fit, they are left unjoined."""
-    fabric, fair = Fabric(device.family), device.luts / device.block_rams
-    plans = []
-    for block_ram, on_dsps in product((fair / 4, fair, fair * 6), (False, True)):
-        chosen = _choose(network, ways, clocks, _Prices(fabric, block_ram, on_dsps))
-        plans.append(Plan(_share_dsps(chosen, fabric, device.dsps), ()))
-
-    def merit(candidate: Plan) -> tuple[float, float]:
-        return max(_fullness(candidate, device), 0.85), _cells(candidate.cost(fabric), device.family)
-
-    bare = min(plans, key=merit)
-    return bare if _fullness(bare, device) > 1 else connect(network, bare.stages)
-
-
-def _share_dsps(chosen: list[StageBlock], fabric: Fabric, spare: int) -> tuple[StageBlock, ...]:
-    """Give the DSP blocks to the multipliers that save the most LUTs by them."""
-    blocks = [replace(block, dsps=0) for block in chosen]
-
-    def saving(index: int) -> float:
-        with_dsps = chosen[index].cost(fabric)
-        return (blocks[index].cost(fabric).luts - with_dsps.luts) / with_dsps.dsps if with_dsps.dsps else 0
-
-    for index in sorted((i for i in range(len(blocks)) if saving(i) > 0), key=saving, reverse=True):
-        block = chosen[index]
-        each = block.cost(fabric).dsps / block.multipliers
-        count = min(block.multipliers, int(spare / each))
-        if count == block.multipliers or block.splits_dsps:
-            blocks[index] = replace(block, dsps=count)
-            spare -= round(count * each)
-    return tuple(blocks)
-
-
-def _choose(network: Graph, ways: Options, clocks: int, prices: _Prices) -> list[StageBlock]:
-    """For each node in turn, the cheapest block that keeps the rate, with its gearboxes."""
+def _in_turn(network: Graph, ways: Options, clocks: int) -> list[StageBlock]:
+    """With no device to fill, each node in turn gets its cheapest block, with its gearboxes and no DSP."""
+    fabric = Fabric(targets.DEFAULT_FAMILY, dsp=False)
     chosen: list[StageBlock] = []
     lanes = [network.input.channels]  # of each value
 
     def price(block: StageBlock) -> float:
-        (source,) = network.nodes[len(chosen)].inputs
-        blocks = [*regear(block.source, lanes[source], block.lanes)]
-        blocks.append(block if prices.on_dsps else replace(block, dsps=0))
+        ends = zip(network.nodes[len(chosen)].inputs, block.inputs, strict=True)
+        gears = [gear for source, port in ends for gear in regear(port.map, lanes[source], port.lanes)]
         if block.mixes_channels:
-            blocks += regear(block.result, block.out_lanes, fewest_lanes(block.result, clocks))
-        return prices.of(blocks)
+            gears += regear(block.result, block.out_lanes, fewest_lanes(block.result, clocks))
+        cost = cost_of(block, fabric, False) + total_cost(gears, fabric)
+        return cost.luts + 0.15 * cost.flip_flops + 300 * cost.block_rams
 
     for blocks in ways:
-        chosen.append(min((block for block in blocks if block.clocks <= clocks), key=price))
+        chosen.append(min(blocks, key=price))
         lanes.append(chosen[-1].out_lanes)
     return chosen
+
+
+class _Search:
+    """Plans of one network for one device."""
+
+    def __init__(self, network: Graph, device: Device, leaves: str) -> None:
+        self.network, self.device, self.leaves, self.fabric = network, device, leaves, Fabric(device.family)
+        self.ways = _options(network, Choices(leaves=leaves, device=device))
+        fastest = _fastest(network, self.ways)
+        self.rates = sorted({fastest, *(max(block.clocks, fastest) for each in self.ways for block in each)})
+
+    def fullness(self, candidate: Plan) -> float:
+        return float(shares(candidate.cost(self.fabric), self.device).max())
+
+    def fits(self, candidate: Plan) -> bool:
+        return self.fullness(candidate) <= 1
+
+    def at(self, clocks: int, latency: bool = False) -> Plan:
+        """Buffers are sized once the blocks are chosen. If they overflow, it makes room for them."""
+        ways = _within(self.ways, clocks, None if latency else _MOST_OPTIONS)
+        reserve, tried = shares(Cost(), self.device), []
+        for attempt in range(3):
+            blocks = allocate(self.network, ways, self.device, reserve, latency)
+            tried.append(connect(self.network, blocks))
+            whole = shares(tried[-1].cost(self.fabric), self.device)
+            if not 1 < whole.max() < _WORTH_RETRYING:
+                break
+            unbuffered = tuple(stream._replace(depth=0) for stream in tried[-1].streams)
+            bare = Plan((tried[-1].stages[0], *blocks, tried[-1].stages[-1]), unbuffered)
+            reserve = whole - shares(bare.cost(self.fabric), self.device) + (whole > 1) * 0.02 * attempt
+        return min(tried, key=self.fullness)
+
+    def highest_rate(self) -> Plan:
+        """The fastest plan that fits, or else the one that comes nearest."""
+        rates, best = self.rates, self.at(self.rates[0])
+        if self.fits(best):
+            return best
+        too_fast, best = rates[0], self.at(rates[-1])
+        while self.fits(best):
+            between = [rate for rate in rates if too_fast < rate < best.clocks_per_frame / _NEAR_ENOUGH]
+            if not between:
+                break
+            middle = sqrt(between[0] * between[-1])
+            rate = min(between, key=lambda each: abs(each - middle))
+            attempt = self.at(rate)
+            too_fast, best = (too_fast, attempt) if self.fits(attempt) else (rate, best)
+        return best
+
+    def refusal(self, nearest: Plan, clocks: int | None) -> SquashError:
+        device, advice = self.device, []
+        if clocks and self.fits(slower := self.highest_rate()):
+            advice.append(f"--clocks-per-frame {slower.clocks_per_frame} would fit")
+        larger = [part for part in targets.DEVICES.values() if part.luts > device.luts]
+        for part in sorted(larger, key=lambda part: (part.family != device.family, part.luts)):
+            if shares(nearest.cost(Fabric(part.family)), part)[:3].max() < 3:
+                search = _Search(self.network, part, self.leaves)
+                if search.fits(search.at(clocks or search.rates[-1])):
+                    advice.append(f"--device {part.name} would fit")
+                    break
+        cost = nearest.cost(self.fabric)
+        room = f" and the room of {cost.wiring:,.0f} more for wiring" if cost.wiring >= 1 else ""
+        return SquashError(
+            f"the network does not fit {device.name}: at {nearest.clocks_per_frame:,} clocks a frame it "
+            f"needs about {cost.luts:,.0f} LUTs{room}, {cost.flip_flops:,.0f} flip-flops and "
+            f"{cost.block_rams:g} block RAMs, where {device.family.usable:.0%} of {device.luts:,} cells and "
+            f"{device.block_rams} RAMs can be used; {'; '.join([*advice, 'fewer --bits need less'])}"
+        )

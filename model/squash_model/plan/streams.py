@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
+import numpy as np
+
 from ..graph import Graph, Map
-from .block import Block, divisors
+from .block import Block, Port, divisors
 from .cost import Cost, Fabric
-from .glue import FrameIn, FrameOut, regear
-from .pace import Pace
+from .deadlock import safe_depths
+from .glue import Fork, FrameIn, FrameOut, regear
+from .pace import Pace, meet
 
 
 class Stream(NamedTuple):
@@ -18,9 +21,14 @@ class Stream(NamedTuple):
     depth: int  # pixels that its FIFO holds, or 0 if it has none
 
 
+class Feed(NamedTuple):
+    instance: int
+    output: int = 0  # which of a fork's
+
+
 class Instance(NamedTuple):
     block: Block
-    feeds: tuple[int, ...]  # the instance that drives each input; the first has the design's own
+    feeds: tuple[Feed, ...]  # what drives each input; the first instance has the design's own
 
 
 @dataclass(frozen=True)
@@ -32,20 +40,30 @@ class Plan:
 
     @cached_property
     def instances(self) -> tuple[Instance, ...]:
-        """The stages, with the gearboxes and the FIFO of each stream, each after all that feeds it."""
+        """The stages, with their forks and each stream's gearboxes and FIFO, each after all that feeds it."""
         instances: list[Instance] = []
-        ends: list[int] = []  # the instance that gives each stage's result
+
+        def add(block: Block, *feeds: Feed) -> Feed:
+            instances.append(Instance(block, feeds))
+            return Feed(len(instances) - 1)
+
+        free: list[list[Feed]] = []  # each stage's outputs that no stream has taken yet
         for sink, stage in enumerate(self.stages):
             feeds = []
-            for stream in (each for each in self.streams if each.sink == sink):
-                source, feed = self.stages[stream.source], ends[stream.source]
-                for block in regear(source.result, source.out_lanes, stage.lanes, stream.depth):
-                    instances.append(Instance(block, (feed,)))
-                    feed = len(instances) - 1
+            for stream, port in zip(self.into(sink), stage.inputs, strict=False):
+                feed = free[stream.source].pop(0)
+                for block in _glue(self.stages[stream.source].output, port, stream.depth):
+                    feed = add(block, feed)
                 feeds.append(feed)
-            instances.append(Instance(stage, tuple(feeds)))
-            ends.append(len(instances) - 1)
+            feed = add(stage, *feeds)
+            readers = sum(stream.source == sink for stream in self.streams)
+            if readers > 1:
+                feed = add(Fork(*stage.output, readers), feed)
+            free.append([Feed(feed.instance, output) for output in range(readers)])
         return tuple(instances)
+
+    def into(self, sink: int) -> list[Stream]:
+        return [stream for stream in self.streams if stream.sink == sink]
 
     @property
     def blocks(self) -> tuple[Block, ...]:
@@ -55,8 +73,31 @@ class Plan:
     def clocks_per_frame(self) -> int:
         return max(block.clocks for block in self.blocks)
 
+    @cached_property
+    def latency(self) -> int:
+        """An estimate of the clocks from a lone frame's first beat in to its last beat out."""
+        last_reader = {stream.source: stream.sink for stream in self.streams}
+        times = {0: np.arange(1.0, self.stages[0].clocks + 1)}
+        for sink, stage in enumerate(self.stages[1:], 1):
+            arrivals = (
+                times[stream.source] + _lag(self.stages[stream.source].output, port, stream.depth)
+                for stream, port in zip(self.into(sink), stage.inputs, strict=True)
+            )
+            ends = stage.result_steps().alone(reduce(np.maximum, arrivals)) + stage.latency
+            times = {value: each for value, each in times.items() if last_reader[value] > sink} | {sink: ends}
+        return round(ends[-1])
+
     def cost(self, fabric: Fabric) -> Cost:
         return total_cost(self.blocks, fabric)
+
+
+def _glue(source: Port, sink: Port, depth: int) -> list[Block]:
+    return regear(source.map, source.lanes, sink.lanes, depth)
+
+
+def _lag(source: Port, sink: Port, depth: int) -> int:
+    """From a pixel's end at `source` to the start of its step. Beats flow on before a pixel is complete."""
+    return sum(block.latency for block in _glue(source, sink, depth)) - min(source.beats, sink.beats)
 
 
 def total_cost(blocks: Iterable[Block], fabric: Fabric) -> Cost:
@@ -72,11 +113,23 @@ def connect(network: Graph, chosen: Sequence[Block]) -> Plan:
     stages = [FrameIn(network.input, network.input.channels), *chosen]
     period = max(stage.clocks for stage in stages)
     stages.append(FrameOut(network.maps[-1], fewest_lanes(network.maps[-1], period)))
+    inputs = [(), *(node.inputs for node in network.nodes), (len(chosen),)]
+    safe = safe_depths(stages, inputs)
+    last_reader = {source: sink for sink, sources in enumerate(inputs) for source in sources}
     streams = []
-    pace = Pace.even(period, network.input.pixels)
-    for sink, (source,) in enumerate([*(node.inputs for node in network.nodes), (len(chosen),)], 1):
-        steps = stages[sink].steps()
-        pace, depth = (pace.driving(steps), 0) if source == 0 else pace.through(steps)
-        stages[sink], pace = stages[sink].settled(pace)
-        streams.append(Stream(source, sink, depth))
+    paces = {0: Pace.even(period, network.input.pixels)}
+    for sink, sources in enumerate(inputs[1:], 1):
+        stage, given = stages[sink], [paces[source] for source in sources]
+        ends = [(stages[source].output, port) for source, port in zip(sources, stage.inputs, strict=True)]
+        if len(sources) > 1:
+            pace, depths = meet(given, [_lag(*each, depth=1) for each in ends], stage.steps())
+            depths = [max(each) for each in zip(depths, safe[sink], strict=True)]
+        elif sources == (0,) and len(network.readers[0]) <= 1:
+            pace, depths = given[0].driving(stage.steps()), [0]
+        else:
+            pace, depth = given[0].through(stage.steps())
+            pace, depths = pace.later(_lag(*ends[0], depth)), [depth]
+        stages[sink], paces[sink] = stage.settled(pace.later(stage.latency))
+        streams += [Stream(source, sink, depth) for source, depth in zip(sources, depths, strict=True)]
+        paces = {value: each for value, each in paces.items() if last_reader.get(value, 0) > sink}
     return Plan(tuple(stages), tuple(streams))

@@ -6,7 +6,7 @@ from .. import rom
 from ..errors import SquashError
 from ..rtl import DEFAULT_TOP, Bits, parameter_list
 from .block import Block
-from .streams import Plan
+from .streams import Feed, Plan
 
 _INLINE_BITS = 256  # Longer parameters go into an include file.
 _KEYWORDS = """
@@ -92,17 +92,27 @@ def _describe(block: Block) -> str:
     )
 
 
+def _port_nets(prefix: str, bit: str = "") -> list[str]:
+    return [f"{prefix}data", f"{prefix}valid{bit}", f"{prefix}ready{bit}"]
+
+
+def _nets(plan: Plan, feed: Feed) -> list[str]:
+    is_fork = plan.instances[feed.instance].block.outputs > 1
+    return _port_nets(f"u{feed.instance}_", f"[{feed.output}]" if is_fork else "")
+
+
 def _instance(plan: Plan, index: int, overrides: str) -> str:
     """The first instance takes the top's input, and the last one gives its output."""
     block, feeds = plan.instances[index]
-    source = f"u{feeds[0]}_" if feeds else "s_axis_t"
+    taken = [_nets(plan, feed) for feed in reversed(feeds)] or [_port_nets("s_axis_t")]
     sink, wires = "m_axis_t", ""
     if index < len(plan.instances) - 1:
-        sink = f"u{index}_"
-        wires = f"  wire [{block.out_width - 1}:0] {sink}data;\n  wire {sink}valid, {sink}ready;\n"
+        sink, each = f"u{index}_", f"[{block.outputs - 1}:0] " if block.outputs > 1 else ""
+        wires = f"  wire [{block.out_width - 1}:0] {sink}data;\n  wire {each}{sink}valid, {sink}ready;\n"
+    joined = [f"{{{', '.join(nets)}}}" if len(nets) > 1 else nets[0] for nets in zip(*taken, strict=True)]
     ports = [".clk(clk), .rst(rst)"]
-    for side, nets in (("s", source), ("m", sink)):
-        ports.append(", ".join(f".{side}_axis_t{name}({nets}{name})" for name in ("data", "valid", "ready")))
+    for side, nets in (("s_axis_t", joined), ("m_axis_t", _port_nets(sink))):
+        ports.append(", ".join(f".{port}({net})" for port, net in zip(_port_nets(side), nets, strict=True)))
     for port, net in block.side_ports:
         if net is None:
             net = f"{sink}unused_{port}"

@@ -34,6 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--device", metavar="NAME", help="the fastest design that fits this FPGA, such as up5k"
     )
+    parser.add_argument(
+        "--fastest", choices=["rate", "latency"], default="rate", help="what to make best on the device"
+    )
     scaling = parser.add_argument_group("to the network, an integer input means (input x scale - mean) / std")
     scaling.add_argument("--scale", type=number, metavar="S", help="such as 1/255, or 1 for raw values")
     scaling.add_argument("--mean", type=numbers, default=0, metavar="M,..", help="one, or one a channel")

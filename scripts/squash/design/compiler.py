@@ -13,13 +13,13 @@ from squash_model.images import ImageSource, open_images
 from squash_model.model import Model
 from squash_model.network import store
 from squash_model.onnx_import import load_model
-from squash_model.plan import Fabric, Plan, check_size, fit_device, plan, top_files
+from squash_model.plan import GOALS, Fabric, Plan, check_size, fit_device, plan, top_files
 from squash_model.plan.block import StageBlock
 from squash_model.plan.top import check_name, instance_name
 from squash_model.quantise import Quantised
 from squash_model.targets import LEAVES
 
-from . import documents, folder
+from . import curve, documents, folder
 from .calibration import CHOICES, calibrated
 from .stored import MODEL_FILE, NETWORK_FILE, Design
 
@@ -33,6 +33,7 @@ def compile_model(
     input_bits: int | None = None,
     clocks_per_frame: int | None = None,
     device: str | None = None,
+    fastest: str = "rate",
     scale: float | None = None,
     mean: float | Sequence[float] = 0,
     std: float | Sequence[float] = 1,
@@ -46,6 +47,8 @@ def compile_model(
     check_name(top)
     if leaves not in LEAVES or (part and leaves not in ("portable", part.family.name)):
         raise SquashError(f"leaves must be {' or '.join(LEAVES)}, and suit the device, not {leaves!r}")
+    if fastest not in (GOALS if part else GOALS[:1]):
+        raise SquashError(f"--fastest is rate, or with --device it may be latency, not {fastest!r}")
     folder.check_target(out)
 
     float_model = load_model(model)
@@ -59,7 +62,7 @@ def compile_model(
     quantised, calibration, notes = calibrated(float_model, images, settings)
     network = quantised.network
     planned = (
-        fit_device(network, part, clocks_per_frame, leaves)
+        fit_device(network, part, clocks_per_frame, leaves, fastest)
         if part
         else plan(network, clocks_per_frame, leaves=leaves)
     )
@@ -75,6 +78,7 @@ def compile_model(
         "calibration": calibration,
         "notes": notes + quantised.notes,
         **_describe(planned, quantised, float_model, part.family if part else targets.DEFAULT_FAMILY),
+        "curve": curve.points(network, planned, part, leaves),
     }
     texts = rtl.standalone(top, top_files(planned, top))
     texts |= documents.file_lists(top, list(texts)) | {"report.md": documents.report(manifest)}
@@ -96,6 +100,7 @@ def _describe(planned: Plan, quantised: Quantised, model: Model, family: targets
     sizes = ("rows", "columns", "channels")
     return {
         "clocks_per_frame": planned.clocks_per_frame,
+        "latency_clocks": planned.latency,
         "input": {
             **dict(zip(sizes, network.input.shape, strict=True)),
             "lane_bits": network.input.format.width,

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
+from . import curve
+
 _LISTED_STEPS = 8
 
 
@@ -69,6 +71,8 @@ def report(manifest: dict[str, Any]) -> str:
 # `{manifest["top"]}`
 
 - A frame takes {manifest["clocks_per_frame"]:,} clocks{device}.
+- A lone frame is out an estimated {manifest["latency_clocks"]:,} clocks after it begins; \
+`squash verify` measures that.
 - In: {source["rows"]} x {source["columns"]} pixels, one a beat, each {source["channels"]} \
 {"signed" if source["signed"] else "unsigned"} {source["lane_bits"]}-bit code(s). {_input_meaning(coding)}
 - Out: {result["rows"]} x {result["columns"]} x {result["channels"]} codes, {result["lanes"]} a beat, \
@@ -90,4 +94,11 @@ Area is an estimate for {manifest["blocks_family"]} with DSP blocks; `squash syn
 ## Estimated area
 
 {_table(estimates)}
+
+## Area against clocks
+
+Estimates for {manifest["device"] or manifest["blocks_family"] + " with no DSP blocks"}. \
+{curve.limit(manifest["curve"])}
+
+{_table(curve.rows(manifest["curve"]))}
 """

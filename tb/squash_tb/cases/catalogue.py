@@ -1,6 +1,6 @@
 """Every case by name: the directed ones, and those drawn from a seed."""
 
-from . import layer_cases, network_cases, neuron_cases, stream_cases, unit_cases
+from . import branch_cases, layer_cases, network_cases, neuron_cases, stream_cases, unit_cases
 from .case import StreamCase, seeded
 
 KINDS = {
@@ -9,6 +9,7 @@ KINDS = {
     "stream": stream_cases,
     "layer": layer_cases,
     "network": network_cases,
+    "branch": branch_cases,
 }
 # Directed cases for the modules that no unit, DSP layer or small network has.
 _ALSO_AS_GATES = ("mean-pool-sliding", "pad")
@@ -32,4 +33,5 @@ def for_gates() -> list[StreamCase]:
         *layer_cases.on_dsps(),
         *network_cases.directed(),
         *(case for case in directed() if case.name in _ALSO_AS_GATES),
+        *branch_cases.directed(),
     ]

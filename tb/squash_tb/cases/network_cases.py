@@ -65,13 +65,13 @@ def directed() -> list[StreamCase]:
     return [small_cnn3(), mixed_network()]
 
 
-def drawn(rng: np.random.Generator) -> StreamCase:
-    network = random_network(rng)
+def planned_at_random(network: Graph, rng: np.random.Generator, name: str | None = None) -> StreamCase:
     engines = [ENGINES, ("parallel",), ("serial",), ("folded",)][rng.integers(4)]
     clocks = int(fewest_clocks(network, engines) * rng.choice([1, 1.5, 4, 20]))
     design = plan(network, clocks, engines=engines)
-    return planned(
-        "+".join(block.role for block in design.blocks if isinstance(block, StageBlock)).replace(" ", "-"),
-        network,
-        design,
-    )
+    roles = "+".join(block.role for block in design.blocks if isinstance(block, StageBlock))
+    return planned(name or roles.replace(" ", "-"), network, design)
+
+
+def drawn(rng: np.random.Generator) -> StreamCase:
+    return planned_at_random(random_network(rng), rng)

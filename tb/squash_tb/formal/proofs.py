@@ -6,8 +6,10 @@ import numpy as np
 
 from squash_model import rtl, units
 from squash_model.graph import Window
+from squash_model.ops.add import Add
+from squash_model.ops.mul import Mul
 from squash_model.rtl import Bits
-from squash_tb.cases import layer_cases, stream_cases, unit_cases
+from squash_tb.cases import branch_cases, layer_cases, stream_cases, unit_cases
 from squash_tb.cases.case import StreamCase, seeded
 from squash_tb.cases.layer_cases import grid
 from squash_tb.dut import Dut
@@ -135,6 +137,17 @@ def _layers() -> list[Proof]:
     return [in_sequence(case) for case in cases]
 
 
+def _branches() -> list[Proof]:
+    """Whole planned networks, so these prove that their FIFOs let no stalls deadlock them."""
+    cases = [
+        branch_cases.residual(grid(1, 3, 1, 1), Window((1, 2), pads=(0, 0, 0, 1)), Add("residual", (1, -2))),
+        branch_cases.residual(grid(1, 2, 1, 1), Window((1, 2)), Mul("excite")),
+        branch_cases.twice("concat", grid(1, 1, 1, 1)),
+        branch_cases.lookup("lookup", grid(1, 1, 2, 1), 1, per_channel=True),
+    ]
+    return [in_sequence(case) for case in cases]
+
+
 def _units() -> list[Proof]:
     return [
         monotonic(name, q=q)
@@ -145,4 +158,4 @@ def _units() -> list[Proof]:
 
 
 def proofs() -> list[Proof]:
-    return [*_streams(), *_layers(), same_adder(3, 1, 2, 6), same_adder(6, 8, 7, 10), *_units()]
+    return [*_streams(), *_layers(), *_branches(), same_adder(3, 1, 2, 6), same_adder(6, 8, 7, 10), *_units()]

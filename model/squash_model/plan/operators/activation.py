@@ -20,6 +20,11 @@ class ActivationBlock(StageBlock[Activation]):
     def role(self) -> str:
         return self.stage.function.replace("_", " ")
 
+    @property
+    def latency(self) -> int:
+        """That of the CRI units. The others' is within a few clocks of it."""
+        return self.stage.q + 2
+
     def parameters(self) -> Parameters:
         stage = self.stage
         formats = {"IN_W": self.source.format.width, "IN_FRAC": stage.in_frac, "OUT_FRAC": stage.out_frac}

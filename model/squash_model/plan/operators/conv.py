@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
-from math import ceil
+from math import ceil, log
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ...rtl import MAX_LOOP, MAX_TABLE_BITS, Bits, Parameters, window_parameters
 from ..block import Choices, StageBlock, divisors
 from ..cost import Cost, Fabric, bits_for
 from ..glue import fifo_cost, gearbox_cost
-from ..pace import Pace, Steps
+from ..pace import Pace, Steps, rows_read
 
 _SHALLOW_WORDS = range(17, 512)  # tables that take several LUTs a column, but may not fill a block RAM
 
@@ -71,6 +71,13 @@ class ConstantConv(_Engine):
         rows, columns, lead = self._scan
         slots, style = max(rows * columns, lead + 1), self.style
         return slots * style.digits + self.result.pixels * (style.beats - style.digits)
+
+    @property
+    def latency(self) -> int:
+        """Only the search knows the levels of its adders, so this allows for a few more than a tree needs."""
+        terms = self.stage.weights[0].size * FoldedConv.weight_bits(self.stage) / 3
+        splitter = 2 if self.style.digits > 1 else 0
+        return splitter + 5 + ceil(log(terms + 1, 3)) + (2 if self.style.counted else 0)
 
     def steps(self) -> Steps:
         (rows, columns, lead), stride = self._scan, self.stage.window.stride
@@ -138,10 +145,26 @@ class FoldedConv(_Engine):
     def clocks(self) -> int:
         return max(self.result.rows * (self.result.columns * self.words + 2), super().clocks)
 
+    @property
+    def latency(self) -> int:
+        return self.beats + 10 + (self.lanes - 1).bit_length()
+
+    def result_steps(self) -> Steps:
+        """A row of windows begins once all the rows that it reads are in RAM."""
+        clocks = np.full((self.result.rows, self.result.columns), self.words, np.int32)
+        clocks[:, 0] += 2
+        first_reader = np.searchsorted(
+            rows_read(self.source, self.stage.window)[1], np.arange(self.source.rows)
+        )
+        takes = np.repeat(first_reader.astype(np.int32) * self.result.columns, self.source.columns)
+        return Steps(clocks.ravel(), takes, np.arange(clocks.size, dtype=np.int32))
+
     def settled(self, pace: Pace) -> tuple["FoldedConv", Pace]:
         """`pace` is that at which it takes pixels into RAM. It reads them at a pace of its own."""
-        rows = pace.ram_rows(self.source, self.stage.window)
-        return replace(self, ram_rows=rows), Pace.even(pace.period, self.result.pixels)
+        rows, start = pace.reading(self.source, self.stage.window)
+        if self.result.pixels == 1:  # A lone result need not be spread over the period.
+            start -= pace.period - self.words
+        return replace(self, ram_rows=rows), Pace.even(pace.period, self.result.pixels).later(start)
 
     @property
     def _on_dsps(self) -> int:

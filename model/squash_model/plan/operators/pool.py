@@ -73,6 +73,13 @@ class PoolBlock(StageBlock[Pool]):
         width, extra_rows = self._grid
         return (self.source.rows * width + extra_rows * self.result.columns) * self.beats + self._splitting
 
+    @property
+    def latency(self) -> int:
+        kernel, mean = self.stage.window.kernel, self.stage.kind == "average"
+        stages = [(2 if mean else bits_for(kernel[axis])) if self.sliding[axis] else 1 for axis in (0, 1)]
+        splitter = 0 if self.out_lanes == self.lanes else 1 + self.lanes // self.out_lanes
+        return sum(stages) - self.is_whole + splitter + (4 if mean else 0)
+
     def steps(self) -> Steps:
         (width, extra_rows), (rows, columns) = self._grid, self.source.shape[:2]
         cells = np.arange(rows * width, dtype=np.int32).reshape(rows, width)

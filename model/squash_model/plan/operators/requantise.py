@@ -35,6 +35,10 @@ class RequantiseBlock(StageBlock[Requantise]):
         size = np.abs(by_lane[0])
         return int(((by_lane != by_lane[0]).any(0) | (size & (size - 1) != 0)).sum())
 
+    @property
+    def latency(self) -> int:
+        return 6
+
     def parameters(self) -> Parameters:
         stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
         return {
