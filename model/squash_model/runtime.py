@@ -12,4 +12,7 @@ def session(model: onnx.ModelProto, threads: int) -> onnxruntime.InferenceSessio
     # The fused integer kernels round biases, and saturate on some CPUs.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    # Some versions fold zero padding into the max pool after it, which changes the result.
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"], disabled_optimizers={"Pad_Fusion"}
+    )
