@@ -1,6 +1,7 @@
 // Max or average pooling of any window, stride and padding. Cells outside the map do not count.
 //
-// A mean is floor(sum * 2^EXTRA_BITS / cells + 1/2), and is EXTRA_BITS wider than the input.
+// A mean is floor(sum * 2^EXTRA_BITS / cells + 1/2), and is EXTRA_BITS wider than the input. A total is the
+// sum of each code less the least code, and is unsigned.
 // Latency two clocks for a maximum and six for a mean; one beat a clock. A window that is the whole map takes one
 // accumulator a channel, and a clock less.
 `default_nettype none
@@ -21,8 +22,8 @@ module sq_pool #(
     parameter integer PAD_RIGHT      = 0,
     parameter integer IN_W           = 8,  // bits a code
     parameter integer IN_SIGNED      = 1,  // 1: two's complement
-    parameter integer AVERAGE        = 0,  // 0: maximum; 1: mean
-    parameter integer EXTRA_BITS     = 0,  // fraction bits that a mean gains
+    parameter integer AVERAGE        = 0,  // 0: maximum; 1: mean; 2: total, with no padding
+    parameter integer EXTRA_BITS     = 0,  // fraction bits that a mean gains; clog2(cells) for a total
     parameter integer USE_DSP        = 1,  // how a mean multiplies: see sq_multiply
     parameter integer OUT_LANES      = LANES,  // channels a beat out; a mean with no padding may divide fewer at once
     parameter integer SLIDE_DOWN     = 0,  // 1 where many windows overlap down the columns: see sq_pool_1d
@@ -50,7 +51,7 @@ module sq_pool #(
   localparam integer BITS = (LANES + COUNTED) * WIDTH;
   // Flipping the sign bit makes signed codes unsigned and keeps their order.
   localparam [IN_W-1:0] IN_FLIP = IN_SIGNED != 0 ? ~({IN_W{1'b1}} >> 1) : 0;
-  localparam [OUT_W-1:0] OUT_FLIP = IN_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0;
+  localparam [OUT_W-1:0] OUT_FLIP = IN_SIGNED != 0 && AVERAGE != 2 ? ~({OUT_W{1'b1}} >> 1) : 0;
 
   reg [BITS-1:0] codes;
   wire [BITS-1:0] across, pooled;
@@ -99,9 +100,11 @@ module sq_pool #(
       sq_error_ROWS_and_COLUMNS_must_hold_the_KERNEL error ();
     end else if (AVERAGE == 0 && EXTRA_BITS != 0) begin : g_bad_extra
       sq_error_EXTRA_BITS_must_be_0_for_a_maximum error ();
-    end else if (OUT_LANES != LANES && (AVERAGE == 0 || PADDED)) begin : g_bad_out_lanes
+    end else if (OUT_LANES != LANES && (AVERAGE != 1 || PADDED)) begin : g_bad_out_lanes
       sq_error_OUT_LANES_must_be_LANES_but_for_a_mean_with_no_padding error ();
-    end else if (AVERAGE == 0) begin : g_maximum
+    end else if (AVERAGE == 2 && (PADDED || OUT_W != WIDTH)) begin : g_bad_total
+      sq_error_a_total_needs_no_padding_and_EXTRA_BITS_for_its_cells error ();
+    end else if (AVERAGE != 1) begin : g_undivided
       assign {result, m_axis_tvalid, pooled_ready} = {pooled, pooled_valid, m_axis_tready};
     end else begin : g_mean
       localparam integer CELL_W = $clog2(CELLS + 1);

@@ -1,7 +1,8 @@
 // clip((x * multiplier + offset) >> SHIFT, LOW, HIGH), with a multiplier and an offset for each channel.
 //
 // The offset holds the bias and the rounding; LOW = 0 makes it a ReLU. The shift is arithmetic, so it
-// floors. Latency six clocks; one beat a clock.
+// floors. With nudges, the offset grows by the channel's nudge where the result would be PIVOT or more, so
+// that ties can round away from a zero point. Latency six clocks, or seven with nudges; one beat a clock.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
@@ -12,6 +13,7 @@ module sq_requantise #(
     parameter integer IN_SIGNED    = 1,   // 1: two's complement
     parameter integer MULTIPLIER_W = 6,   // bits a multiplier, two's complement
     parameter integer OFFSET_W     = 10,  // bits an offset, two's complement
+    parameter integer NUDGE_W      = 0,   // bits a nudge, unsigned; 0: there are none
     parameter integer SHIFT        = 7,
     parameter integer OUT_W        = 8,   // bits a code out
     parameter integer OUT_SIGNED   = 1,   // 1: two's complement
@@ -19,9 +21,12 @@ module sq_requantise #(
     parameter integer USE_DSP      = 1,   // see sq_multiply
     parameter [OUT_W-1:0] LOW  = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0,  // the least code out
     parameter [OUT_W-1:0] HIGH = ~LOW,  // the greatest code out
-    parameter [63:0] MULTIPLIERS_ROM = 0, OFFSETS_ROM = 0,  // generated tables in place of these two: see sq_rom
+    parameter [OUT_W-1:0] PIVOT = 0,  // the least code out that is nudged
+    // Generated tables in place of the three below: see sq_rom.
+    parameter [63:0] MULTIPLIERS_ROM = 0, OFFSETS_ROM = 0, NUDGES_ROM = 0,
     parameter [(MULTIPLIERS_ROM == 0 ? CHANNELS * MULTIPLIER_W : 1)-1:0] MULTIPLIERS = 0,  // channel 0 lowest
-    parameter [(OFFSETS_ROM == 0 ? CHANNELS * OFFSET_W : 1)-1:0] OFFSETS = 0  // channel 0 lowest
+    parameter [(OFFSETS_ROM == 0 ? CHANNELS * OFFSET_W : 1)-1:0] OFFSETS = 0,  // channel 0 lowest
+    parameter [(NUDGES_ROM == 0 && NUDGE_W > 0 ? CHANNELS * NUDGE_W : 1)-1:0] NUDGES = 0  // channel 0 lowest
 ) (
     input  wire                   clk,
     input  wire                   rst,
@@ -38,7 +43,7 @@ module sq_requantise #(
 
   localparam integer BEATS = CHANNELS / LANES, BEAT_W = BEATS > 1 ? $clog2(BEATS) : 1;
   localparam integer X_W = IN_SIGNED != 0 ? IN_W : IN_W + 1, PRODUCT_W = X_W + MULTIPLIER_W;
-  localparam integer SUM_W = larger(larger(PRODUCT_W, OFFSET_W), SHIFT + OUT_W) + 1;
+  localparam integer SUM_W = larger(larger(PRODUCT_W, OFFSET_W), larger(NUDGE_W + 2, SHIFT + OUT_W)) + 1;
   localparam [OUT_W-1:0] FLIP = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0;  // makes a code unsigned
 
   generate
@@ -58,7 +63,7 @@ module sq_requantise #(
   wire [LANES*OFFSET_W-1:0] offsets;
 
   assign s_axis_tready = ce;
-  sq_pipeline #(.STAGES(6)) pipeline (
+  sq_pipeline #(.STAGES(NUDGE_W > 0 ? 7 : 6)) pipeline (
       .clk(clk), .rst(rst), .s_axis_tvalid(s_axis_tvalid), .ce(ce),
       .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
   );
@@ -73,17 +78,38 @@ module sq_requantise #(
 
   genvar n;
   generate
+    if (NUDGE_W > 0) begin : g_nudges
+      reg [BEAT_W-1:0] beat_4;
+      wire [LANES*NUDGE_W-1:0] nudges;
+      sq_rom #(
+          .WIDTH(LANES * NUDGE_W), .DEPTH(BEATS), .ROM(NUDGES_ROM), .CONTENTS(NUDGES)
+      ) nudge_table (.clk(clk), .ce(ce), .address(beat_4), .word(nudges));
+      always @(posedge clk) if (ce) beat_4 <= beat_3;
+    end
+
     for (n = 0; n < LANES; n = n + 1) begin : g_lane
       wire [IN_W-1:0] code = s_axis_tdata[n*IN_W+:IN_W];
       wire [OFFSET_W-1:0] offset = offsets[n*OFFSET_W+:OFFSET_W];
       wire [PRODUCT_W-1:0] product;
       reg [X_W-1:0] x;
-      reg [SUM_W-1:0] sum;
+      reg [SUM_W-1:0] total;
+      wire [SUM_W-1:0] sum;
       reg [OUT_W-1:0] y;
 
       sq_multiply #(.A_W(X_W), .B_W(MULTIPLIER_W), .USE_DSP(USE_DSP)) multiply (
           .clk(clk), .ce(ce), .a(x), .b(multipliers[n*MULTIPLIER_W+:MULTIPLIER_W]), .product(product)
       );
+
+      if (NUDGE_W > 0) begin : g_nudged
+        localparam integer TOP_W = SUM_W - SHIFT;
+        localparam [TOP_W-1:0] LEAST = {{(TOP_W - OUT_W) {OUT_SIGNED != 0 && PIVOT[OUT_W-1]}}, PIVOT};
+        wire [SUM_W-1:0] nudge = {{(SUM_W - NUDGE_W) {1'b0}}, g_nudges.nudges[n*NUDGE_W+:NUDGE_W]};
+        reg  [SUM_W-1:0] nudged;
+        always @(posedge clk) if (ce) nudged <= $signed(total[SHIFT+:TOP_W]) < $signed(LEAST) ? total : total + nudge;
+        assign sum = nudged;
+      end else begin : g_plain
+        assign sum = total;
+      end
 
       // First clip to the output's format, which needs no comparator, then to LOW and HIGH if they are inside it.
       wire negative = sum[SUM_W-1];
@@ -97,8 +123,8 @@ module sq_requantise #(
       always @(posedge clk)
         if (ce) begin
           x <= {{(X_W - IN_W) {1'b0}}, code};
-          sum <= {{(SUM_W - PRODUCT_W) {product[PRODUCT_W-1]}}, product} +
-                 {{(SUM_W - OFFSET_W) {offset[OFFSET_W-1]}}, offset};
+          total <= {{(SUM_W - PRODUCT_W) {product[PRODUCT_W-1]}}, product} +
+                   {{(SUM_W - OFFSET_W) {offset[OFFSET_W-1]}}, offset};
           y <= below ? LOW : above ? HIGH : wrapped;
         end
       assign m_axis_tdata[n*OUT_W+:OUT_W] = y;

@@ -109,6 +109,21 @@ def test_a_large_full_scale_mean_does_not_overflow():
     assert means[2].item() == 255
 
 
+def test_a_total_counts_from_the_least_code():
+    totals = check_block(PoolBlock(Map(3, 5, 4, SIGNED), 2, Pool("pool", "total", Window((3, 5))), 0))
+    assert totals[1].max() == 0 and totals[2].min() == 15 * 63
+
+
+@pytest.mark.parametrize(("low", "high", "pivot"), [(-12, 7, -3), (0, 15, 9)])
+def test_a_nudge_rounds_ties_away_from_the_pivot(low, high, pivot):
+    offset, nudge = np.array([4 * pivot + 1] * 4), np.array([1, 0, 0, 1])
+    stage = Requantise("scale", np.ones(4, int), offset, 2, low, high, nudge=nudge, pivot=pivot)
+    x = np.arange(-32, 32)
+    codes = np.repeat(x, 4).reshape(1, 8, 8, 4)
+    expected = check_block(RequantiseBlock(Map(8, 8, 4, SIGNED), 2, stage, 0), codes, ["random"])
+    assert (expected[..., 3].ravel() == (np.trunc(x / 4 + np.sign(x) / 2) + pivot).clip(low, high)).all()
+
+
 def test_pad():
     check_block(PadBlock(Map(2, 3, 4, SIGNED), 2, Pad("pad", (1, 2, 3, 0), np.array([1, -2, 31, -32])), None))
 

@@ -1,4 +1,4 @@
-"""Max and average pools."""
+"""Max and average pools, and totals."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,23 +16,34 @@ class Pool(Op):
     """The maximum or the mean of those cells of each window that lie inside the map.
 
     The mean of codes is floor(sum x 2**extra_bits / cells + 1/2). Each pad is smaller than the kernel.
+    A total, which has no padding, is the sum of each code less the least code of its format.
     """
 
-    kind: Literal["max", "average"]
+    kind: Literal["max", "average", "total"]
     window: Window
     extra_bits: int = 0  # fraction bits that a mean gains
 
+    @property
+    def cells(self) -> int:
+        return self.window.kernel[0] * self.window.kernel[1]
+
     def output(self, source: Map) -> Map:
         codes = Format(source.format.width + self.extra_bits, source.format.signed)
+        if self.kind == "total":
+            codes = Format(source.format.width + (self.cells - 1).bit_length(), signed=False)
         return Map(*self.window.positions(source), source.channels, codes)
 
     def range(self, ranges: list[np.ndarray], source: Map) -> np.ndarray:
+        if self.kind == "total":
+            return (ranges[0] - source.format.min) * self.cells
         return ranges[0] << self.extra_bits
 
     def faults(self, source: Map) -> Iterator[str]:
         yield from self.window.faults(source)
         if self.window.dilation != (1, 1):
             yield "a pool cannot be dilated"
+        if self.kind == "total" and any(self.window.pads):
+            yield "a total cannot be padded"
 
     def kernel(self, source: Map) -> Kernel:
         if self.kind == "max":
@@ -42,6 +53,8 @@ class Pool(Op):
         if source.is_real:
             return lambda values: (total(values) / cells).astype(np.float32)
         dtype = integer_type(int(cells.max()) << (source.format.width + self.extra_bits + 2))
+        if self.kind == "total":
+            return lambda values: total(values.astype(dtype) - source.format.min)
 
         def mean(values: np.ndarray) -> np.ndarray:
             sums = total(values.astype(dtype, copy=False))

@@ -15,6 +15,7 @@ class Requantise(Op):
 
     With low = the code of zero, this is also the ReLU. No intermediate value needs more than 63 bits.
     With `ties_to_even`, a shift that drops only zeros also clears the lowest bit that it keeps.
+    Where the result would be `pivot` or more, the offset grows by `nudge`: ties can then leave a zero point.
     """
 
     multiplier: np.ndarray  # integers of either sign [channels]
@@ -23,6 +24,8 @@ class Requantise(Op):
     low: int
     high: int
     ties_to_even: bool = False  # needs a shift
+    nudge: np.ndarray | None = None  # integers, not negative [channels]
+    pivot: int = 0  # from low to high, if there is a nudge
 
     def output(self, source: Map) -> Map:
         return source._replace(format=Format.holding(self.low, self.high))
@@ -36,12 +39,19 @@ class Requantise(Op):
             yield "it needs one multiplier and one offset for each channel"
         if not self.ties_to_even <= self.shift < ARITHMETIC_BITS or self.low > self.high:
             yield "its shift or its limits are out of range"
+        if self.nudge is not None and (
+            self.nudge.shape != self.offset.shape
+            or self.nudge.min() < 0
+            or not self.low <= self.pivot <= self.high
+        ):
+            yield "its nudges or their pivot are out of range"
         if self._largest(max(-source.format.min, source.format.max)) >= 1 << (ARITHMETIC_BITS - 1):
             yield f"it needs more than {ARITHMETIC_BITS} bits"
 
     def _largest(self, code: int) -> int:
         """A bound on the value before the shift, for codes up to this size."""
-        return int(np.abs(self.multiplier).max(initial=1)) * code + int(np.abs(self.offset).max())
+        nudge = 0 if self.nudge is None else int(self.nudge.max())
+        return int(np.abs(self.multiplier).max(initial=1)) * code + int(np.abs(self.offset).max()) + nudge
 
     def kernel(self, source: Map) -> Kernel:
         largest = self._largest(1 << source.format.width)
@@ -49,11 +59,16 @@ class Requantise(Op):
         # A whole row of constants gives numpy a long inner loop.
         multiplier: np.ndarray = np.tile(self.multiplier.astype(dtype), (source.columns, 1))
         offset: np.ndarray = np.tile(self.offset.astype(dtype), (source.columns, 1))
+        nudge: np.ndarray | None = (
+            None if self.nudge is None else np.tile(self.nudge.astype(dtype), (source.columns, 1))
+        )
 
         def requantise(values: np.ndarray) -> np.ndarray:
             result: np.ndarray = values.astype(dtype)
             result *= multiplier
             result += offset
+            if nudge is not None:
+                result += nudge * (result >> self.shift >= self.pivot)
             if self.ties_to_even:
                 result[result & ((1 << self.shift) - 1) == 0] &= ~(1 << self.shift)
             result >>= self.shift

@@ -30,7 +30,8 @@ def _fold(op: Op, inputs: list[Value], forks: set[Value]) -> Value | None:
         return None
     window = op.window.with_more(pad.pads)
     if isinstance(op, Conv):
-        folds = not pad.value.any()
+        is_legal = inputs[0].map.is_real or not window.has_empty_positions
+        folds = is_legal and bool((pad.value == op.pad_value).all())
     else:
         folds = op.kind == "max" and bool(np.isneginf(pad.value).all()) and not window.has_empty_positions
     return inputs[0].inputs[0].then(replace(op, window=window)) if folds else None

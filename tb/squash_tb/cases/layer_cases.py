@@ -118,6 +118,10 @@ def pool(
     return block_case(name, PoolBlock(source, lanes, stage, 0, **way))
 
 
+def total(name: str, source: Map, lanes: int, window: Window) -> StreamCase:
+    return block_case(name, PoolBlock(source, lanes, Pool(name, "total", window), 0))
+
+
 def pad(name: str, source: Map, pads: tuple[int, int, int, int]) -> StreamCase:
     value = seeded(name).integers(0, source.format.max + 1, source.channels)
     value[0] = source.format.max - value[-1]  # so that every bit changes
@@ -134,6 +138,17 @@ def requantise(
     offset = rng.integers(-(2 << shift), 2 << shift, source.channels)
     stage = Requantise(name, multiplier, offset, shift, low, high, ties_to_even)
     return block_case(name, RequantiseBlock(source, lanes, stage, dsps))
+
+
+def nudged(name: str, source: Map, lanes: int, low: int, high: int, pivot: int) -> StreamCase:
+    """Nudges of up to a whole step, so that they often change the result."""
+    rng = seeded(name)
+    shift = source.format.width + 2 - (high - low).bit_length()
+    multiplier = np.resize([7, 4, 5, 6], source.channels)
+    offset = (pivot << shift) + rng.integers(-(1 << shift), 1 << shift, source.channels)
+    nudge = np.resize([0b0101_0101_0101, 0b1010_1010_1010, 0b1100_1100_1100], source.channels) >> (12 - shift)
+    stage = Requantise(name, multiplier, offset, shift, low, high, nudge=nudge, pivot=pivot)
+    return block_case(name, RequantiseBlock(source, lanes, stage, 0))
 
 
 def on_dsps() -> list[StreamCase]:
@@ -169,11 +184,13 @@ def directed() -> list[StreamCase]:
         pool("mean-pool-whole", grid(3, 2, 4, 3), 2, Window((3, 2)), 1, dividers=1),
         pool("max-pool-sliding", grid(4, 8, 2, 4), 1, Window((3, 6), (1, 2), _SAME), sliding=(True, True)),
         pool("mean-pool-sliding", grid(2, 8, 2, 3), 2, Window((1, 4)), 2, sliding=(False, True)),
+        total("total-pool", grid(2, 4, 2, 3, signed=True), 1, Window((2, 2), (1, 2))),
         pad("pad", grid(3, 2, 3, 8), (1, 2, 2, 1)),
         requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
         requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
         requantise("requantise-ties", grid(1, 2, 3, 4, signed=True), 1, -8, 7, dsps=None, ties_to_even=True),
         requantise("requantise-inside", grid(1, 2, 2, 5, signed=True), 2, 3, 12, dsps=None),
+        nudged("requantise-nudged", grid(2, 2, 6, 6, signed=True), 2, -8, 7, pivot=-3),
     ]
 
 

@@ -42,10 +42,9 @@ class PoolBlock(StageBlock[Pool]):
 
     @property
     def multipliers(self) -> int:
-        window = self.stage.window
-        cells = window.kernel[0] * window.kernel[1]
-        by_shift = cells & (cells - 1) == 0 and not any(window.pads)
-        return 0 if self.stage.kind == "max" or by_shift else self.out_lanes
+        cells = self.stage.cells
+        by_shift = cells & (cells - 1) == 0 and not any(self.stage.window.pads)
+        return 0 if self.stage.kind != "average" or by_shift else self.out_lanes
 
     def _ends(self, axis: int) -> np.ndarray:
         """The cell on which sq_pool_1d gives each window."""
@@ -94,7 +93,10 @@ class PoolBlock(StageBlock[Pool]):
         return Steps(clocks, cells[:, :columns].ravel(), gives)
 
     def parameters(self) -> Parameters:
-        mean = {"AVERAGE": int(self.stage.kind == "average"), "EXTRA_BITS": self.stage.extra_bits}
+        mean = {
+            "AVERAGE": ("max", "average", "total").index(self.stage.kind),
+            "EXTRA_BITS": self.result.format.width - self.source.format.width,
+        }
         geometry = window_parameters(self.stage.window, self.source)
         return {
             **geometry,
@@ -109,7 +111,7 @@ class PoolBlock(StageBlock[Pool]):
 
     def cost(self, fabric: Fabric) -> Cost:
         window, mean = self.stage.window, self.stage.kind == "average"
-        width = self.source.format.width + (bits_for(window.kernel[0] * window.kernel[1]) if mean else 0)
+        width = self.source.format.width + (0 if self.stage.kind == "max" else bits_for(self.stage.cells))
         bits = (self.lanes + (mean and any(window.pads))) * width
         total = self._axis_cost(fabric, 1, self.beats, bits)
         if not self.is_whole:
@@ -126,7 +128,7 @@ class PoolBlock(StageBlock[Pool]):
 
     def _axis_cost(self, fabric: Fabric, axis: int, inner: int, bits: int) -> Cost:
         """sq_pool_1d."""
-        mean, kernel = self.stage.kind == "average", self.stage.window.kernel[axis]
+        mean, kernel = self.stage.kind != "max", self.stage.window.kernel[axis]
         combine = fabric.adder if mean else fabric.comparator
         cells = self.source.pixels if self.is_whole else self.source.shape[axis]
         total = fabric.counter(inner, cells) + Cost(10, 2)

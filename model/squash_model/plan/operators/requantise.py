@@ -28,6 +28,10 @@ class RequantiseBlock(StageBlock[Requantise]):
         )
         return multiplier, offset
 
+    @cached_property
+    def nudge_width(self) -> int:
+        return 0 if self.stage.nudge is None else max(int(self.stage.nudge.max()).bit_length(), 1)
+
     @property
     def multipliers(self) -> int:
         """Lanes whose multiplier is one power of two need none."""
@@ -41,7 +45,7 @@ class RequantiseBlock(StageBlock[Requantise]):
 
     def parameters(self) -> Parameters:
         stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
-        return {
+        parameters: Parameters = {
             **self.input_parameters(),
             "LANES": self.lanes,
             "MULTIPLIER_W": multiplier,
@@ -56,6 +60,14 @@ class RequantiseBlock(StageBlock[Requantise]):
             **rom.parameter("MULTIPLIERS", stage.multiplier.reshape(-1, self.lanes), multiplier),
             **rom.parameter("OFFSETS", stage.offset.reshape(-1, self.lanes), offset),
         }
+        if stage.nudge is None:
+            return parameters
+        return {
+            **parameters,
+            "NUDGE_W": self.nudge_width,
+            "PIVOT": Bits(stage.pivot, out.width),
+            **rom.parameter("NUDGES", stage.nudge.reshape(-1, self.lanes), self.nudge_width),
+        }
 
     def cost(self, fabric: Fabric) -> Cost:
         (multiplier, offset), out = self.widths, self.result.format.width
@@ -69,6 +81,9 @@ class RequantiseBlock(StageBlock[Requantise]):
             out + 2, x + total - self.stage.shift + out
         )
         tables = fabric.rom(self.beats, self.lanes * rows) + fabric.rom(self.beats, self.lanes * offset)
+        if self.nudge_width:
+            lane += fabric.adder(total) + fabric.comparator(total - self.stage.shift) + Cost(0, total)
+            tables += fabric.rom(self.beats, self.lanes * self.nudge_width)
         return (
             self.multipliers * product + self.lanes * lane + tables + fabric.counter(self.beats) + Cost(3, 5)
         )
