@@ -27,7 +27,7 @@ _FIGURES = {
     "clocks_per_frame": ("Clocks a frame", "{:,.0f}"),
     "planned_clocks_per_frame": ("Clocks a frame, as planned", "{:,}"),
     "latency_clocks": ("Latency in clocks", "{:,}"),
-    "planned_latency_clocks": ("Latency in clocks, as planned", "{:,}"),
+    "planned_latency_clocks": ("Latency in clocks, as estimated", "{:,}"),
 }
 
 

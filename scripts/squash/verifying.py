@@ -99,6 +99,8 @@ def verify(
         "planned_clocks_per_frame": planned,
         "latency_clocks": batches.measure_latency(datapath, shown[0], options),
     }
+    if "latency_clocks" in design.manifest:  # Format version 1 has none.
+        figures["planned_latency_clocks"] = design.manifest["latency_clocks"]
     result = {"passed": not failure, "failure": failure, "simulator": simulator, "seed": seed, **figures}
     result["notes"] = notes
     if out is not None:

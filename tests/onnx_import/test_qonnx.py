@@ -12,6 +12,7 @@ import squash
 from squash_model.errors import SquashError
 from squash_model.images import open_images
 from squash_model.onnx_import import load_model
+from squash_model.ops.requantise import Requantise
 from squash_model.quantise import quantise
 from support.onnx_models import Net, run
 
@@ -109,6 +110,7 @@ def test_a_binary_network_needs_only_comparisons(rng, one_bit_quant):
     images = rng.normal(size=(BATCH, 3, 4, 4)).round(1)  # with zeros, which count as positive
     result = check(binary_net(rng, BATCH, one_bit_quant), images)
     assert [row["input_bits"] for row in result.layers] == [1, 2]  # Padding needs a code for zero.
+    assert max(np.abs(op.multiplier).max() for op in result.network.ops if isinstance(op, Requantise)) <= 2
 
 
 @pytest.mark.parametrize("side", [2, 3, 10])
@@ -121,6 +123,18 @@ def test_a_truncated_average(rng, side, version, mode):
     else:
         net.add("Trunc", 0.3, 0.0, 8.0, 0.3 * 8, 7.0, **settings(signed=0, mode=mode))
     check(net, rng.uniform(0, 5, (BATCH, 2, side, side)), version)
+
+
+@pytest.mark.parametrize("function", ["Tanh", "Sigmoid", "Elu"])
+def test_a_function_between_quantisers(rng, function):
+    check(quant(quant(Net(BATCH, 9), 0.0213, 8).add(function), 0.00771, 8), rng.normal(size=(BATCH, 9)))
+
+
+def test_a_sum_of_branches_with_unlike_scales(rng):
+    net = quant(Net(BATCH, 9), 0.0213, 8)
+    skipped = net.last
+    quant(net.add("MatMul", weights(net, rng.normal(size=(9, 9)), 0.31, 4)), 0.0577, 8).add("Add", skipped)
+    check(quant(net, 0.0419, 8), rng.normal(size=(BATCH, 9)))
 
 
 def test_weights_scaled_after_their_quantiser_and_an_input_with_none(rng):
@@ -150,14 +164,14 @@ def test_refusals(make, cause):
 
 def test_binary_layers_and_rounding_towards_zero_in_rtl(rng, tmp_path):
     net = binary_net(rng, 1).add("Flatten")
-    quant(net.add("MatMul", weights(net, rng.normal(size=(80, 3)), 1.0, 2)), 2.0, 4, mode="FLOOR")
+    quant(net.add("MatMul", weights(net, rng.normal(size=(80, 3)), 1.0, 2)), 2.0, 4, mode="DOWN")
     onnx.save(net.proto(), tmp_path / "net.onnx")
     design = squash.compile(tmp_path / "net.onnx", tmp_path / "design")
     result = squash.verify(design, rng.normal(size=(4, 3, 4, 4)), simulator="icarus", max_error=0)
     assert result["passed"], result["failure"]
 
 
-@pytest.mark.parametrize("name", ["tfc_1w1a", "tfc_2w2a", "jet_tagger"])
+@pytest.mark.parametrize("name", ["tfc_1w1a", "tfc_2w2a", "jet_tagger", "resnet8", "espcn"])
 @pytest.mark.filterwarnings("ignore:Some old-style domain")
 def test_a_public_model_equals_qonnx(shared, rng, name):
     file = shared / "models" / "qonnx" / f"{name}.onnx"

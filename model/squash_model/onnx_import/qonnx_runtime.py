@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import helper
 
 from ..runtime import session
 
@@ -42,11 +42,11 @@ class NodeRunner:
     def run(self, outputs: list[str], feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
         values = self._survey.constants | feeds
         for node in self._survey.nodes:
+            given = {name: values[name] for name in node.proto.input if name}
             if node in self._sessions:
-                given = {name: values[name] for name in node.data_inputs}
                 values[node.output] = self._sessions[node].run([node.output], given)[0]
             else:
-                values[node.output] = execute(node, {name: values[name] for name in node.proto.input})
+                values[node.output] = execute(node, given)
             for name in set(node.data_inputs):
                 if self._last_readers[name] is node:
                     del values[name]
@@ -54,13 +54,11 @@ class NodeRunner:
 
 
 def _alone(node: "OnnxNode", model: onnx.ModelProto) -> onnx.ModelProto:
+    """Its constants are inputs too. Otherwise onnxruntime reorders its sums, and ties fall differently."""
     survey, names = node.survey, dict.fromkeys(filter(None, node.proto.input))
+    inputs = [helper.make_tensor_value_info(name, survey.types[name], None) for name in names]
     graph = helper.make_graph(
-        [node.proto],
-        node.name,
-        [helper.make_tensor_value_info(name, survey.types[name], None) for name in set(node.data_inputs)],
-        [helper.make_empty_tensor_value_info(node.output)],
-        [numpy_helper.from_array(survey.constants[name], name) for name in names if name in survey.constants],
+        [node.proto], node.name, inputs, [helper.make_empty_tensor_value_info(node.output)]
     )
     opsets = [helper.make_opsetid("", survey.opset)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=max(model.ir_version, 4))

@@ -67,7 +67,9 @@ def quantise(
     source = Value(graph.input._replace(format=coding.format))
     reference = None if floats is None else float_reference(graph, floats)
     observer = Observer(source, coding.encode(sample.images)) if sample else None
-    context = Context(graph, width, model.is_quantised, units, reference, observer)
+    context = Context(
+        graph, width, model.is_quantised, units, reference, observer, model.is_exact and model.is_quantised
+    )
     network = lower(context, Tensor(source, Encoding.linear(step, origin)))
 
     if model.is_quantised:

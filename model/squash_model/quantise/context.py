@@ -22,6 +22,7 @@ class Context:
     units: dict[str, str]  # the unit that stands for each function
     reference: Reference | None  # These two need calibration images.
     observer: Observer | None
+    exact: bool = False  # The model's rounding is to be reproduced at every threshold.
     report: Report = field(default_factory=Report)
     value: int = 0  # the float value that is being made
 
@@ -33,6 +34,8 @@ class Context:
     @property
     def tolerance(self) -> float:
         """The share of a step by which a requantiser's short multiplier may err."""
+        if self.exact:
+            return 2**-24  # finer than float32 can tell
         return 2**-10 if self.prequantised else 2**-3
 
     @property

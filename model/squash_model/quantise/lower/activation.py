@@ -8,6 +8,7 @@ import numpy as np
 from ... import units
 from ...errors import SquashError
 from ...graph import Graph
+from ...ops import function as function_op
 from ...ops.activation import Activation
 from ...ops.requantise import Requantise
 from ...units.record import Function
@@ -41,6 +42,9 @@ def choose_units(graph: Graph, activation: str | None) -> dict[str, str]:
 def _activation(op: Activation, context: Context, x: Tensor) -> Tensor:
     function, ones = context.units[op.function], np.ones(x.map.channels)
     unit = units.describe(function)
+    is_own_unit = function == op.function == unit.stands_for
+    if context.exact and is_own_unit and not x.is_wide:  # A table of narrow codes is correctly rounded.
+        return lower_op(function_op.Function(op.name, unit.exact, unit.monotonic), context, x)
     out_frac, spare = _stored_out_frac(unit, context, ones), 0
     if out_frac is None:
         out_frac = context.bits - unit.signed
@@ -79,6 +83,8 @@ def _stored_out_frac(unit: Function, context: Context, ones: np.ndarray) -> int 
     rounded = Encoding.linear(ones).at_rounding(context.ahead)
     if not rounded:
         return None
+    if context.exact:
+        return min(unit.max_out_frac, WIDEST_CODES)
     encoding, codes = rounded
     exponent = power_of_two(encoding.scale)
     if exponent is not None and 1 <= exponent <= unit.max_out_frac and is_whole(encoding.offset):

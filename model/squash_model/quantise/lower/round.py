@@ -8,6 +8,7 @@ from ...ops.add import Add
 from ...ops.affine import Affine
 from ...ops.requantise import Requantise
 from ...ops.round import Round
+from ...thresholds import Codes, shortest_requantise
 from ..context import Context
 from ..encoding import Encoding
 from ..multipliers import settle_ties
@@ -25,6 +26,7 @@ _SIDES = {
     "half_away": ("half_floor", "half_ceil"),
     "half_to_zero": ("half_ceil", "half_floor"),
 }
+_MOST_THRESHOLDS = 1 << 18  # to search among, over all the channels
 _FINE = 2.0**-24  # of a step, which is finer than float32 can tell
 
 
@@ -51,7 +53,23 @@ def _closely(op: Round, context: Context, x: Tensor, tolerance: float) -> Tensor
 
 
 def _exactly(op: Round, context: Context, x: Tensor) -> Tensor:
-    return _closely(op, context, x, _FINE)
+    fine = _closely(op, context, x, _FINE)
+    line = fine.codes.op
+    if not (isinstance(line, Requantise) and line.shift and fine.codes.inputs == (x.codes,)):
+        return fine
+    if line.ties_to_even or not 0 < (line.high - line.low) * x.map.channels <= _MOST_THRESHOLDS:
+        return fine
+    bias, signs = _BIAS.get(op.mode, _BIAS["half_ceil"]), np.where(x.encoding.scale < 0, -1, 1)
+    short = shortest_requantise(
+        line.name,
+        lambda sums: np.floor(x.encoding.value(sums * signs) + bias),
+        np.abs(x.encoding.scale),
+        np.sort(x.range * signs, axis=0),
+        Codes(line.low, line.high, zero_point=line.high),
+    )
+    if not short or short.shift >= line.shift:
+        return fine
+    return fine.remade_by(replace(short, multiplier=short.multiplier * signs))
 
 
 def _by_sign(op: Round, context: Context, x: Tensor) -> Tensor:
