@@ -52,6 +52,26 @@ def test_a_device_plan_stays_within_the_device(name):
     assert cost.luts < part.luts and cost.block_rams <= part.block_rams and cost.dsps <= part.dsps
 
 
+def test_a_plan_for_latency_has_less():
+    network, part = example("lenet5"), targets.device("xc7z020")
+    for_rate, for_latency = (fit_device(network, part, fastest=goal) for goal in ("rate", "latency"))
+    assert for_latency.latency < 0.7 * for_rate.latency
+    cost = for_latency.cost(Fabric(part.family))
+    assert cost.luts <= part.family.usable * part.luts and cost.dsps <= part.dsps
+
+
+def test_the_report_draws_area_against_clocks(tmp_path):
+    design = squash.compile(paths.EXAMPLES / "cifar10.onnx", tmp_path / "design", device="lfe5u-25f")
+    curve = design.manifest["curve"]
+    chosen = [point["chosen"] for point in curve].index(True)
+    assert curve[chosen]["clocks"] == design.manifest["clocks_per_frame"]
+    assert curve[chosen]["luts"] == design.manifest["estimate"]["ecp5"]["with_dsp"]["luts"]
+    assert curve[chosen - 1]["share"] > 1 >= curve[chosen]["share"]
+    assert "A faster design runs out of LUTs." in (design.folder / "report.md").read_text()
+    with pytest.raises(SquashError, match="with --device it may be latency"):
+        squash.compile(paths.EXAMPLES / "cifar10.onnx", tmp_path / "design", fastest="latency")
+
+
 def test_a_large_serial_engine_gives_way_where_it_would_not_route():
     network, part = example("cifar10"), targets.device("85f")
     assert engines(fit_device(network, part)) == ["serial", "folded", "folded", "folded"]
