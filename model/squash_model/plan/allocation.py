@@ -18,8 +18,7 @@ from ..graph import Graph
 from ..targets import Device
 from .block import Block, StageBlock
 from .cost import Cost, Fabric
-from .glue import regear
-from .streams import total_cost
+from .glue import regear_cost
 
 RESOURCES = ("LUTs", "flip-flops", "block RAMs", "DSP blocks")
 _SIZE = np.array([1, 0.1, 0.02, 0.02])  # of each resource's share, where the smallest design is wanted
@@ -30,9 +29,9 @@ Options = Sequence[Sequence[StageBlock]]  # for each node
 
 def shares(cost: Cost, device: Device) -> np.ndarray:
     """What it takes of each of the `RESOURCES`, where 1 is all that can be used."""
-    logic = np.array([cost.cells(device.family) / device.luts, cost.flip_flops / device.flip_flops])
-    blocks = cost.block_rams / device.block_rams, cost.dsps / (device.dsps or 0.5)
-    return np.array([*logic / device.family.usable, *blocks])
+    usable = device.family.usable
+    logic = cost.cells(device.family) / (usable * device.luts), cost.flip_flops / (usable * device.flip_flops)
+    return np.array([*logic, cost.block_rams / device.block_rams, cost.dsps / (device.dsps or 0.5)])
 
 
 @lru_cache(maxsize=1 << 15)
@@ -95,7 +94,7 @@ class _Program:
                     _grouped([each.inputs[port].lanes for each in blocks], variables),
                 )
                 pairs = {
-                    lanes: self._variable(total_cost(regear(network.maps[value], *lanes), fabric))
+                    lanes: self._variable(regear_cost(fabric, network.maps[value], *lanes))
                     for lanes in product(given, taken)
                 }
                 for end, groups in enumerate((given if value else {}, taken)):

@@ -1,6 +1,7 @@
 """Blocks that move codes without changing them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import lcm
 
 from ..fixed import Format
@@ -123,10 +124,19 @@ def gearbox_cost(fabric: Fabric, in_width: int, out_width: int) -> Cost:
     return control + fabric.multiplexer(wide // narrow, narrow) + Cost(0, wide) + _slice_cost(narrow)
 
 
+@lru_cache(maxsize=1 << 14)
+def regear_cost(fabric: Fabric, source: Map, lanes: int, new_lanes: int) -> Cost:
+    return sum((block.cost(fabric) for block in regear(source, lanes, new_lanes)), Cost())
+
+
 def regear(source: Map, lanes: int, new_lanes: int, held_pixels: int = 0) -> list[Block]:
     """What joins `lanes` to `new_lanes`, with a FIFO for `held_pixels` where the stream is widest."""
     widest = lcm(lanes, new_lanes)
-    blocks: list[Block] = [Gearbox(source, lanes, widest)] if widest != lanes else []
+    blocks: list[Block] = []
+    if widest != lanes:
+        blocks.append(Gearbox(source, lanes, widest))
     if held_pixels:
         blocks.append(Fifo(source, widest, max(held_pixels * source.channels // widest, 2)))
-    return blocks + ([Gearbox(source, widest, new_lanes)] if widest != new_lanes else [])
+    if widest != new_lanes:
+        blocks.append(Gearbox(source, widest, new_lanes))
+    return blocks

@@ -11,10 +11,10 @@ from ..targets import Device
 from .allocation import Options, allocate, cost_of, shares
 from .block import ENGINES, Choices, StageBlock
 from .cost import Cost, Fabric
-from .glue import regear
+from .glue import regear_cost
 from .limits import check_size
 from .operators import options
-from .streams import Plan, connect, fewest_lanes, total_cost
+from .streams import Plan, connect, fewest_lanes
 
 GOALS = ("rate", "latency")
 MODEST_MULTIPLIERS = 48  # With no rate asked for, about this many are kept busy.
@@ -106,11 +106,11 @@ def _in_turn(network: Graph, ways: Options, clocks: int) -> list[StageBlock]:
     lanes = [network.input.channels]  # of each value
 
     def price(block: StageBlock) -> float:
-        ends = zip(network.nodes[len(chosen)].inputs, block.inputs, strict=True)
-        gears = [gear for source, port in ends for gear in regear(port.map, lanes[source], port.lanes)]
+        cost = cost_of(block, fabric, False)
+        for source, port in zip(network.nodes[len(chosen)].inputs, block.inputs, strict=True):
+            cost += regear_cost(fabric, port.map, lanes[source], port.lanes)
         if block.mixes_channels:
-            gears += regear(block.result, block.out_lanes, fewest_lanes(block.result, clocks))
-        cost = cost_of(block, fabric, False) + total_cost(gears, fabric)
+            cost += regear_cost(fabric, *block.output, fewest_lanes(block.result, clocks))
         return cost.luts + 0.15 * cost.flip_flops + 300 * cost.block_rams
 
     for blocks in ways:

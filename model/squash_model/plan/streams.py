@@ -1,6 +1,6 @@
 """A plan: blocks joined by streams, each with the buffer that lets the slowest block set the rate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -88,7 +88,7 @@ class Plan:
         return round(ends[-1])
 
     def cost(self, fabric: Fabric) -> Cost:
-        return total_cost(self.blocks, fabric)
+        return sum((block.cost(fabric) for block in self.blocks), Cost())
 
 
 def _glue(source: Port, sink: Port, depth: int) -> list[Block]:
@@ -98,10 +98,6 @@ def _glue(source: Port, sink: Port, depth: int) -> list[Block]:
 def _lag(source: Port, sink: Port, depth: int) -> int:
     """From a pixel's end at `source` to the start of its step. Beats flow on before a pixel is complete."""
     return sum(block.latency for block in _glue(source, sink, depth)) - min(source.beats, sink.beats)
-
-
-def total_cost(blocks: Iterable[Block], fabric: Fabric) -> Cost:
-    return sum((block.cost(fabric) for block in blocks), Cost())
 
 
 def fewest_lanes(codes: Map, clocks: int) -> int:

@@ -74,10 +74,12 @@ class PoolBlock(StageBlock[Pool]):
 
     @property
     def latency(self) -> int:
-        kernel, mean = self.stage.window.kernel, self.stage.kind == "average"
-        stages = [(2 if mean else bits_for(kernel[axis])) if self.sliding[axis] else 1 for axis in (0, 1)]
+        kernel, kind = self.stage.window.kernel, self.stage.kind
+        stages = [
+            (bits_for(kernel[axis]) if kind == "max" else 2) if self.sliding[axis] else 1 for axis in (0, 1)
+        ]
         splitter = 0 if self.out_lanes == self.lanes else 1 + self.lanes // self.out_lanes
-        return sum(stages) - self.is_whole + splitter + (4 if mean else 0)
+        return sum(stages) - self.is_whole + splitter + (4 if kind == "average" else 0)
 
     def steps(self) -> Steps:
         (width, extra_rows), (rows, columns) = self._grid, self.source.shape[:2]

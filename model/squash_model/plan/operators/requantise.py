@@ -41,7 +41,7 @@ class RequantiseBlock(StageBlock[Requantise]):
 
     @property
     def latency(self) -> int:
-        return 6
+        return 7 if self.nudge_width else 6
 
     def parameters(self) -> Parameters:
         stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
