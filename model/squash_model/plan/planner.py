@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from math import log, sqrt
+from math import inf, log, sqrt
+
+import numpy as np
 
 from .. import targets
 from ..errors import SquashError
 from ..graph import Graph
 from ..targets import Device
 from .allocation import Options, allocate, cost_of, shares
-from .block import ENGINES, Choices, StageBlock
+from .block import ENGINES, Block, Choices, StageBlock
 from .cost import Cost, Fabric
 from .glue import regear_cost
 from .limits import check_size
@@ -22,7 +24,7 @@ _MOST_OPTIONS = 120  # of a node at one rate. Those with the fewest multipliers 
 _LARGE_MAP = 1 << 18  # pixels, past which each plan takes a noticeable time
 _NEAR_ENOUGH = 1.01  # The search for the fastest rate stops within this factor.
 _WORTH_RETRYING = 1.2  # of a device
-_SLOWER_RATES = (1, 1.1, 1.25, 1.6, 4)  # times the fastest, at which the least latency is sought
+_SLOWER_RATES = (1, 1.1, 1.25, 1.6)  # times the fastest's clocks, at which the least latency is sought too
 
 
 def plan(
@@ -47,14 +49,13 @@ def fit_device(
     search = _Search(network, device, leaves)
     if clocks is not None:
         _check_rate(clocks, search.rates[0])
-    found = search.at(clocks) if clocks else search.highest_rate()
-    if not search.fits(found):
-        raise search.refusal(found, clocks)
-    if fastest == "rate":
-        return found
-    rates = [clocks] if clocks else [round(found.clocks_per_frame * each) for each in _SLOWER_RATES]
-    plans = [found, *(search.at(rate, latency=True) for rate in rates)]
-    return min(filter(search.fits, plans), key=lambda each: each.latency)
+    found = search.at(clocks) if clocks else None
+    if not (found and search.fits(found)):
+        highest = search.highest_rate()
+        if not search.fits(highest) or highest.clocks_per_frame > (clocks or inf):
+            raise search.refusal(found or highest, highest, clocks)
+        found = highest
+    return found if fastest == "rate" else search.least_latency(found, clocks)
 
 
 def neighbours(network: Graph, chosen: Plan, device: Device | None, leaves: str) -> Iterator[Plan]:
@@ -134,20 +135,36 @@ class _Search:
     def fits(self, candidate: Plan) -> bool:
         return self.fullness(candidate) <= 1
 
-    def at(self, clocks: int, latency: bool = False) -> Plan:
-        """Buffers are sized once the blocks are chosen. If they overflow, it makes room for them."""
-        ways = _within(self.ways, clocks, None if latency else _MOST_OPTIONS)
-        reserve, tried = shares(Cost(), self.device), []
+    def at(self, clocks: int, faster_than: Plan | None = None) -> Plan:
+        """The smallest plan, or one for latency. If its buffers overflow, it tries again with room for them."""
+        ways = _within(self.ways, clocks, None if faster_than else _MOST_OPTIONS)
+        reserve, tried = self.buffers(faster_than) if faster_than else shares(Cost(), self.device), []
         for attempt in range(3):
-            blocks = allocate(self.network, ways, self.device, reserve, latency)
+            blocks = allocate(self.network, ways, self.device, reserve, latency=faster_than is not None)
             tried.append(connect(self.network, blocks))
             whole = shares(tried[-1].cost(self.fabric), self.device)
             if not 1 < whole.max() < _WORTH_RETRYING:
                 break
-            unbuffered = tuple(stream._replace(depth=0) for stream in tried[-1].streams)
-            bare = Plan((tried[-1].stages[0], *blocks, tried[-1].stages[-1]), unbuffered)
-            reserve = whole - shares(bare.cost(self.fabric), self.device) + (whole > 1) * 0.02 * attempt
+            reserve = self.buffers(tried[-1], blocks) + (whole > 1) * 0.02 * attempt
         return min(tried, key=self.fullness)
+
+    def buffers(self, joined: Plan, blocks: Sequence[Block] = ()) -> np.ndarray:
+        """The shares that it takes beyond its gearboxes and its `blocks` as they were chosen."""
+        first, *settled, last = joined.stages
+        bare = Plan(
+            (first, *(blocks or settled), last), tuple(each._replace(depth=0) for each in joined.streams)
+        )
+        return shares(joined.cost(self.fabric) + -1 * bare.cost(self.fabric), self.device)
+
+    def least_latency(self, fitting: Plan, clocks: int | None) -> Plan:
+        """The slowest block counts for more than the program knows, so it is held to several rates."""
+        plans = [fitting, self.at(clocks or self.rates[-1], fitting)]
+        for rate in sorted(
+            {round(fitting.clocks_per_frame * factor) for factor in _SLOWER_RATES}, reverse=True
+        ):
+            if rate < plans[-1].clocks_per_frame:
+                plans.append(self.at(rate, fitting))
+        return min(filter(self.fits, plans), key=lambda each: each.latency)
 
     def highest_rate(self) -> Plan:
         """The fastest plan that fits, or else the one that comes nearest."""
@@ -165,10 +182,10 @@ class _Search:
             too_fast, best = (too_fast, attempt) if self.fits(attempt) else (rate, best)
         return best
 
-    def refusal(self, nearest: Plan, clocks: int | None) -> SquashError:
+    def refusal(self, nearest: Plan, highest: Plan, clocks: int | None) -> SquashError:
         device, advice = self.device, []
-        if clocks and self.fits(slower := self.highest_rate()):
-            advice.append(f"--clocks-per-frame {slower.clocks_per_frame} would fit")
+        if self.fits(highest):
+            advice.append(f"--clocks-per-frame {highest.clocks_per_frame} would fit")
         larger = [part for part in targets.DEVICES.values() if part.luts > device.luts]
         for part in sorted(larger, key=lambda part: (part.family != device.family, part.luts)):
             if shares(nearest.cost(Fabric(part.family)), part)[:3].max() < 3:
