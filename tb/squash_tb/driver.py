@@ -7,7 +7,7 @@ import numpy as np
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge
 
-from .harness import Bus
+from .bus import Bus
 
 PERIOD_NS = 10
 

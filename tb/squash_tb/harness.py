@@ -1,43 +1,22 @@
 """Bulk data through any stream module, by way of the Verilog harness."""
 
-import json
+import weakref
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from squash_model.fixed import Format
-from squash_model.rtl import pack_lanes, unpack_lanes
+from .bus import Bus
+from .launcher import Dut, Options, SimulationError, build
+from .playback import Playback, in_harness
 
-from . import waves
-from .launcher import Dut, Options, SimulationError, build, launch, wave_file
-
-_PASSED = 1
+_PASSED, _HUNG = 1, 2
 _FAULTS = {
     2: "hung: nothing moved for {patience} clocks",
     3: "an output is X or Z",
     4: "a beat changed or was withdrawn before it was taken",
     5: "more beats came out than the {out_beats} expected",
 }
-
-
-@dataclass(frozen=True)
-class Bus:
-    """What tdata carries: `lanes` codes, lane 0 lowest. Waves show code x scale + offset."""
-
-    format: Format
-    lanes: int = 1
-    scale: float = 1.0
-    offset: float = 0.0
-
-    @property
-    def width(self) -> int:
-        return self.lanes * self.format.width
-
-    def pack(self, codes: np.ndarray) -> np.ndarray:
-        return pack_lanes(np.reshape(codes, (-1, self.lanes)), self.format.width)
-
-    def unpack(self, words: np.ndarray) -> np.ndarray:
-        return unpack_lanes(words, self.lanes, self.format.width, self.format.signed)
+_origins: dict[int, Playback] = {}  # by the id of a result's codes, for as long as those live
 
 
 @dataclass(frozen=True)
@@ -79,13 +58,14 @@ class Result:
         return float(np.diff(later).mean())
 
 
-def prepare(dut: Dut, source: Bus, sink: Bus, options: Options) -> Dut:
-    """`dut` inside the harness, built ahead of the runs that will use it."""
-    timed = options.waves or options.simulator == "icarus"
-    parameters = {"IN_W": source.width, "OUT_W": sink.width, "TIMED": int(timed), "WAVES": int(options.waves)}
-    harness = dut.inside("sq_harness", parameters)
-    build(harness, _labelled(dut, options))
-    return harness
+def prepare(dut: Dut, source: Bus, sink: Bus, options: Options) -> None:
+    """Build `dut` inside the harness, ahead of the runs that will use it."""
+    build(in_harness(dut, source, sink, options), _labelled(dut, options))
+
+
+def origin(view: np.ndarray) -> Playback | None:
+    """The run that gave `view`, if that is a view of a `Result`'s codes."""
+    return _origins.get(id(view.base)) if view.dtype == np.int64 else None
 
 
 def stream(
@@ -112,15 +92,11 @@ def stream(
     With `reset_at`, a reset cuts in at that clock and the run starts over. Each `variation` of a seed
     stalls differently.
     """
-    words = source.pack(codes)
-    beats = len(words)
+    beats = np.size(codes) // source.lanes
     out_beats = beats if out_beats is None else out_beats
     if last is None:
         last = np.zeros(beats, bool)
         last[(in_frame or beats) - 1 :: in_frame or beats] = True
-    records = np.zeros((beats, source.width // 8 + 1), np.uint8)
-    records[:, : words.shape[1]] = words
-    records[:, -1] |= np.asarray(last, np.uint8) << (source.width % 8)
 
     settings: dict[str, float] = {
         "in_beats": beats,
@@ -136,27 +112,22 @@ def stream(
     settings["waits"] = int(stalls.waits)
     chances = {"idle": stalls.idle, "busy": stalls.busy, "hold": 1 - 1 / stalls.spell}
     settings |= {name: min(round(256 * chance), 255) for name, chance in chances.items()}
-    for side, bus in (("in", source), ("out", sink)):
-        settings |= {f"{side}_width": bus.format.width, f"{side}_signed": int(bus.format.signed)}
-        settings |= {f"{side}_scale": bus.scale, f"{side}_offset": bus.offset}
 
-    options = _labelled(dut, options)
-    harness = prepare(dut, source, sink, options)
-    if options.waves:
-        waves.write_layouts(wave_file(harness, options), source.lanes, sink.lanes, source.width, sink.width)
-    options = replace(options, plusargs=(*options.plusargs, *(f"+{n}={v}" for n, v in settings.items())))
-    inputs = {"in.bin": records[:, ::-1].tobytes()}
-    files = launch(harness, "squash_tb.benches.play", options, inputs=inputs)
-
-    counters = json.loads(files["counters.json"])
+    run = Playback(dut, source, sink, source.records(codes, last), settings, _labelled(dut, options))
+    counters, files = run.play()
     if counters["verdict"] != _PASSED:
         where = "at clock {clocks}, after {sent} of {in_beats} beats in and {received} of {out_beats} out"
         fault = f"{_FAULTS[counters['verdict']]}, {where}".format(**settings, **counters)
-        raise SimulationError(options.explain(f"{options.label}: {fault}"))
+        if options.diagnose:
+            fault += "\n" + run.record(counters["moved_at" if counters["verdict"] == _HUNG else "ticks"])
+        raise SimulationError(options.explain(f"{run.options.label}: {fault}"))
     size = 4 * (sink.width // 32 + 1)
     recorded = np.frombuffer(files["out.bin"], np.uint8, out_beats * size).reshape(out_beats, size)
+    outputs = np.require(sink.unpack(recorded), requirements=["OWNDATA", "C_CONTIGUOUS"])
+    _origins[id(outputs)] = run
+    weakref.finalize(outputs, _origins.pop, id(outputs))
     return Result(
-        codes=sink.unpack(recorded),
+        codes=outputs.view(),
         last=(recorded[:, sink.width // 8] >> (sink.width % 8) & 1).astype(bool),
         frame_ends=np.array(files["marks.txt"].split(), np.int64),
         clocks=counters["clocks"],

@@ -14,6 +14,7 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -29,12 +30,23 @@ from . import processes, tools
 from .cache import cached_folder
 from .dut import Dut
 from .options import SIMULATORS, Options
+from .waves import ANNOUNCEMENT
 
 __all__ = ["SIMULATORS", "Dut", "Options", "SimulationError", "build", "launch", "wave_file"]
 
 PROGRAMS = {"verilator": "verilator", "icarus": "iverilog"}
 MAX_PARAMETER_BITS = 1024  # of a top module; Icarus cuts long values on its command line without a word
 LARGE_DESIGN_BYTES = 200_000  # Waves of larger sources stop at the layers' ports.
+_DUMP = """module sq_dump;  // Icarus records from the time +dump_from, or from the start.
+  longint from;
+  initial begin
+    if ($value$plusargs("dump_from=%d", from)) #(from);
+    $dumpfile("dump.fst");
+    $dumpvars({depth}, {top});
+  end
+endmodule
+"""
+_FAILED_TEST = re.compile(r".* failed: ")
 _RUNTIME_ERROR = re.compile(r"^(ERROR|FATAL):.*|.*%(Error|Fatal).*|.*\$readmem.*", re.M)
 
 
@@ -72,6 +84,11 @@ def launch(
         done = processes.run([*command, *options.plusargs], folder, variables)
         _keep_records(folder, dut, options)
         if problem := _judge(done.status, done.log, folder / "results.xml"):
+            if options.diagnose and _FAILED_TEST.match(problem):
+                if not options.waves:  # This second run raises, if the failure comes again.
+                    launch(dut, bench, replace(options, waves=True), data, test=test, inputs=inputs)
+                if wave_file(dut, options).exists():
+                    problem += f"\n{ANNOUNCEMENT}{wave_file(dut, options)}"
             raise SimulationError(options.explain(f"{options.label or dut.module}: {problem}"))
         return {f.name: f.read_bytes() for f in folder.iterdir() if f.is_file() and f.name not in given}
 
@@ -92,10 +109,7 @@ def wave_file(dut: Dut, options: Options) -> Path:
 
 def _compile(dut: Dut, options: Options, results: Path, folder: Path) -> None:
     dut.stage(folder)
-    (folder / "sq_dump.v").write_text(
-        f'module sq_dump; initial begin $dumpfile("dump.fst"); '
-        f"$dumpvars({_wave_depth(dut)}, {dut.module}); end endmodule\n"
-    )
+    (folder / "sq_dump.v").write_text(_DUMP.format(depth=_wave_depth(dut), top=dut.module))
     (folder / "timescale.f").write_text("+timescale+1ns/1ps\n")
     steps, _, variables = _commands(dut, "", options, folder)
     variables.pop("PYTHONHOME", None)  # cocotb-test sets it, and it crashes Verilator's build.
@@ -177,7 +191,7 @@ def _restore_signals(runner: Any) -> None:
 
 def _verilator_flags(dut: Dut, options: Options, variables: dict[str, str]) -> tuple[list[str], list[str]]:
     flags = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "-O3", "--x-initial", "unique"]
-    flags += ["--converge-limit", "2000000000", "--timing" if options.waves else "--no-timing"]
+    flags += ["--converge-limit", "2000000000", "--no-timing"]
     flags += ["--coverage-line", "--coverage-toggle"] if options.coverage else []
     if options.waves:
         home = tools.find("verilator").parents[1]  # for zlib and lz4

@@ -6,7 +6,7 @@ import cocotb
 import numpy as np
 from cocotb.triggers import ClockCycles, RisingEdge
 
-from .harness import Bus
+from .bus import Bus
 
 
 class StreamMonitor:

@@ -1,11 +1,16 @@
 """How to run a simulation."""
 
 import os
+import re
 import shlex
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from squash_model import paths
 from squash_model.errors import SquashError
+
+from .waves import ANNOUNCEMENT
 
 SIMULATORS = ("verilator", "icarus")
 
@@ -22,6 +27,8 @@ class Options:
     label: str = ""  # the name of the wave files; by default, the module's
     plusargs: tuple[str, ...] = ()  # for the design, at run time
     replay: str = ""  # the command that runs this simulation again with waves
+    diagnose: bool = True  # play a failure again, to record its waves
+    period: int = 10  # of the harness's clock, in ns; even
 
     def __post_init__(self) -> None:
         if self.simulator not in SIMULATORS:
@@ -31,7 +38,19 @@ class Options:
 
     def explain(self, failure: str) -> str:
         """A failure, followed by what it takes to see it again."""
-        test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
-        replay = self.replay or (test and f"SEED={self.seed} WAVES=1 .venv/bin/pytest {shlex.quote(test)}")
+        replay = self.replay or self._own_command()
+        if ANNOUNCEMENT in failure:  # The replay will record those again, far sooner than the whole run.
+            replay = re.sub(r"(?<=\d) WAVES=1(?= )| WAVES=1$| --waves$", "", replay, count=1)
         lines = [failure, f"simulator {self.simulator}, seed {self.seed}"]
         return "\n".join([*lines, f"replay with waves: {replay}"] if replay else lines)
+
+    def _own_command(self) -> str:
+        """The test or the script that is running."""
+        if test := os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]:
+            pytest = (
+                [".venv/bin/pytest"] if Path.cwd() == paths.CHECKOUT else [sys.executable, "-m", "pytest"]
+            )
+            return f"SEED={self.seed} WAVES=1 {shlex.join([*pytest, test])}"
+        if Path(sys.argv[0]).is_file():
+            return f"SEED={self.seed} WAVES=1 {shlex.join([sys.executable, *sys.orig_argv[1:]])}"
+        return ""

@@ -48,7 +48,7 @@ def test_waves_appear_after_a_plain_run(tmp_path):
 )
 def test_a_test_that_fails_is_missing_or_cannot_start(simulator, test, message):
     with pytest.raises(SimulationError, match=message):
-        launch(probe(), BENCH, Options(simulator), test=test)
+        launch(probe(), BENCH, Options(simulator, diagnose=False), test=test)
 
 
 def test_a_bench_that_does_not_import():

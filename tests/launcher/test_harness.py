@@ -31,7 +31,7 @@ endmodule
 
 
 def run_faulty(simulator, fault, seed=1, **settings):
-    options = Options(simulator, seed=seed, plusargs=(f"+fault={fault}",))
+    options = Options(simulator, seed=seed, plusargs=(f"+fault={fault}",), diagnose=False)
     return stream(Dut("faulty", {}, [], {"faulty.v": FAULTY}), BYTE, BYTE, CODES, options, **settings)
 
 

@@ -77,7 +77,9 @@ def _caught(
 
     def play(number: int, drive: str) -> None:
         seed = options.seed + case.drives.index(drive)  # Each drive starts from other random registers.
-        case.play(drive, replace(options, seed=seed, plusargs=(f"+mutant={number}",)), mutated)
+        case.play(
+            drive, replace(options, seed=seed, plusargs=(f"+mutant={number}",), diagnose=False), mutated
+        )
 
     def catcher(number: int) -> str | None:
         for drive in drives:

@@ -3,6 +3,8 @@
 // in.bin holds one {tlast, tdata} a beat, big-endian, in whole bytes. out.bin holds the same,
 // little-endian, in whole 32-bit words. marks.txt holds the clock of every `mark_every`th output beat.
 // The first beat is already valid during reset. Both sides stall at random, from +seed.
+// Without TIMED, clocks take no simulated time and so leave no waves. With WAVES, those from the
+// +record_from'th on follow `pace`, which cocotb drives.
 // The run ends by raising `done`, with a `verdict` that harness.py puts into words.
 `default_nettype none
 
@@ -10,16 +12,19 @@ module sq_harness #(
     parameter integer IN_W  = 8,  // bits of s_axis_tdata
     parameter integer OUT_W = 8,  // bits of m_axis_tdata
     parameter integer TIMED = 1,  // 0: clocks take no simulated time, which is several times faster
-    parameter integer WAVES = 0   // 1: show lanes as real numbers
+    parameter integer WAVES = 0   // 1: show lanes as real numbers, and expected.bin beside them
 ) ();
   // verilator coverage_off
-  localparam integer RUNNING = 0, PASSED = 1, HUNG = 2, UNKNOWN = 3, WITHDRAWN = 4, SURPLUS = 5;
+  localparam integer RUNNING = 0, PASSED = 1, HUNG = 2, UNKNOWN = 3, WITHDRAWN = 4, SURPLUS = 5, STOPPED = 6;
   localparam integer IN_BYTES = IN_W / 8 + 1, OUT_WORDS = OUT_W / 32 + 1;
   localparam integer BLOCK = 256;  // beats read, and words written, at a time
 
   reg start  /* verilator public_flat_rw */ = 1'b0;
+  reg pace  /* verilator public_flat_rw */ = 1'b0;
   reg done  /* verilator public_flat_rd */ = 1'b0;
   integer verdict  /* verilator public_flat_rd */ = RUNNING;
+  longint ticks  /* verilator public_flat_rd */ = 0;  // rising edges of clk
+  longint moved_at  /* verilator public_flat_rd */ = 0;  // the tick of the last beat in or out
   longint clocks  /* verilator public_flat_rd */ = 0;  // since reset
   longint sent  /* verilator public_flat_rd */ = 0;
   longint received  /* verilator public_flat_rd */ = 0;
@@ -34,17 +39,26 @@ module sq_harness #(
 
   `include "dut.vh"
 
-  if (TIMED != 0) begin : g_timed
-    always #5 clk = start & ~done & ~clk;
-  end else begin : g_untimed
-    always @(posedge clk or negedge clk or posedge start) if (start && !done) clk <= ~clk;
-  end
-
   function automatic longint setting(input string name);
     longint value;
     if (!$value$plusargs({name, "=%d"}, value)) $fatal(1, "the harness needs +%s", name);
     return value;
   endfunction
+
+  longint half_period, record_from, stop_at_tick;
+  reg stop_at_mark;
+
+  if (TIMED != 0) begin : g_timed
+    initial begin
+      half_period = setting("period") / 2;
+      forever #(half_period) clk = start & ~done & ~clk;
+    end
+  end else if (WAVES != 0) begin : g_paced
+    always @(posedge clk or negedge clk or posedge start or posedge pace or negedge pace)
+      if (start && !done) clk <= ticks < record_from ? ~clk : pace;
+  end else begin : g_untimed
+    always @(posedge clk or negedge clk or posedge start) if (start && !done) clk <= ~clk;
+  end
 
   longint in_beats, out_beats, mark_every, patience, drain, reset_at, quiet = 0, until_mark;
   reg [63:0] random;
@@ -95,6 +109,7 @@ module sq_harness #(
     if (until_mark == 0) begin
       $fwrite(mark_file, "%0d\n", clocks);
       until_mark = mark_every;
+      if (stop_at_mark && reset_at == 0) verdict = STOPPED;
     end
   endtask
 
@@ -108,6 +123,9 @@ module sq_harness #(
     patience = setting("patience");
     drain = setting("drain");
     reset_at = setting("reset_at");
+    record_from = setting("record_from");
+    stop_at_tick = setting("stop_at_tick");
+    stop_at_mark = setting("stop_at_mark");
     idle = setting("idle");
     busy = setting("busy");
     hold = setting("hold");
@@ -118,10 +136,12 @@ module sq_harness #(
 
   always @(posedge clk)
     if (resetting != 0) begin
+      ticks = ticks + 1;
       if (read_at == BLOCK && in_beats != 0) offer_next;
       resetting = resetting - 1;
       rst <= resetting != 0;
     end else if (verdict == RUNNING) begin
+      ticks  = ticks + 1;
       clocks = clocks + 1;
       random = random ^ (random << 13);
       random = random ^ (random >> 7);
@@ -147,12 +167,14 @@ module sq_harness #(
       if (verdict == RUNNING && m_axis_tvalid && m_axis_tready) begin
         keep_output;
         quiet = 0;
+        moved_at = ticks;
       end
       m_axis_tready <= !sink_busy && (stalled || !waits);
 
       if (s_axis_tvalid && s_axis_tready) begin
-        sent  = sent + 1;
+        sent = sent + 1;
         quiet = 0;
+        moved_at = ticks;
       end
       if (!s_axis_tvalid || s_axis_tready) begin
         if (sent != in_beats && !source_idle) offer_next;
@@ -162,6 +184,7 @@ module sq_harness #(
         end
       end
 
+      if (WAVES != 0 && verdict == RUNNING && stop_at_tick != 0 && ticks >= stop_at_tick) verdict = STOPPED;
       if (verdict != RUNNING) begin
         close_files;
         done <= 1'b1;
@@ -174,24 +197,66 @@ module sq_harness #(
       end
     end
 
-  // The first lanes of each side as real numbers: code x scale + offset.
   if (WAVES != 0) begin : g_waves
-    function automatic real lane_value(input string side, input [IN_W+OUT_W+63:0] bus, input integer lane);
-      longint width, code;
-      real scale, offset;
-      width = setting({side, "_width"});
-      ignored = $value$plusargs({side, "_scale=%f"}, scale);
-      ignored = $value$plusargs({side, "_offset=%f"}, offset);
-      code = (bus >> (lane * width)) << (64 - width);
-      code = setting({side, "_signed"}) != 0 ? code >>> (64 - width) : code >> (64 - width);
-      return code * scale + offset;
+    localparam integer EXPECTED_BEATS = 1024;
+
+    // The first lanes of each side as real numbers: code x scale + offset.
+    longint in_width, in_signed, out_width, out_signed;
+    real in_scale, in_offset, out_scale, out_offset;
+
+    function automatic real code_of(input [63:0] low_bits, input longint width, input longint is_signed);
+      longint code;
+      code = low_bits << (64 - width);
+      code = is_signed != 0 ? code >>> (64 - width) : code >> (64 - width);
+      return code;
+    endfunction
+
+    function automatic real output_value(input [OUT_W-1:0] bus, input longint n);
+      return code_of(bus >> (n * out_width), out_width, out_signed) * out_scale + out_offset;
     endfunction
 
     for (genvar n = 0; n < 16; n = n + 1) begin : g_lane
       real in_value = 0.0, out_value = 0.0;
-      always @(negedge clk) begin
-        if (s_axis_tvalid) in_value <= lane_value("in", s_axis_tdata, n);
-        if (m_axis_tvalid) out_value <= lane_value("out", m_axis_tdata, n);
+      always @(negedge clk)
+        if (ticks >= record_from) begin
+          if (n * in_width < IN_W && s_axis_tvalid)
+            in_value <= code_of(s_axis_tdata >> (n * in_width), in_width, in_signed) * in_scale + in_offset;
+          if (n * out_width < OUT_W && m_axis_tvalid) out_value <= output_value(m_axis_tdata, n);
+        end
+    end
+
+    // expected.bin holds {wrong, tdata} for the output beats from +expected_from on.
+    reg [8*(OUT_W/8+1)-1:0] expected_beats[0:EXPECTED_BEATS-1];
+    longint expected_from = 0, known = 0, lane = 0;
+    real expected_value = 0.0, actual_value = 0.0;  // in `lane`, the first that was wrong
+
+    wire [63:0] clock = clocks + 1;  // the one that the next rising edge ends
+    wire [63:0] sample = received;  // the number of the output beat that is next
+    wire [63:0] place = received - expected_from;
+    wire [OUT_W:0] entry = place < known ? expected_beats[place][OUT_W:0] : 0;
+    wire [OUT_W-1:0] expected = entry[OUT_W-1:0];
+    wire mismatch = m_axis_tvalid && entry[OUT_W] && !rst;
+
+    always @(negedge clk)
+      if (ticks >= record_from && m_axis_tvalid) begin
+        expected_value <= output_value(expected, lane);
+        actual_value   <= output_value(m_axis_tdata, lane);
+      end
+
+    integer file;
+    initial begin
+      in_width = setting("in_width");
+      in_signed = setting("in_signed");
+      out_width = setting("out_width");
+      out_signed = setting("out_signed");
+      if (!$value$plusargs("in_scale=%f", in_scale)) in_scale = 1.0;
+      if (!$value$plusargs("in_offset=%f", in_offset)) in_offset = 0.0;
+      if (!$value$plusargs("out_scale=%f", out_scale)) out_scale = 1.0;
+      if (!$value$plusargs("out_offset=%f", out_offset)) out_offset = 0.0;
+      if ($value$plusargs("expected_from=%d", expected_from)) begin
+        lane  = setting("lane");
+        file  = $fopen("expected.bin", "rb");
+        known = $fread(expected_beats, file) / (OUT_W / 8 + 1);
       end
     end
   end
