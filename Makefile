@@ -4,7 +4,7 @@ BIN := .venv/bin
 SQUASH := $(BIN)/squash
 
 # Values reach the command through the environment, so that a file name is never read as shell or make.
-SETTINGS := SIM UNIT IMAGES LABELS FIT MODEL SIZE FIRST LIMIT SEED JOBS
+SETTINGS := SIM UNIT IMAGES LABELS FIT MODEL SIZE FIRST LIMIT SEED JOBS FILES FUNCTION IN OUT TOP MAX_ERROR
 $(foreach name,$(SETTINGS),$(if $(value $(name)),$(eval override export $(name) := $$(value $(name)))))
 option = $(if $(value $(2)),--$(1)="$$$(2)")
 SIM_OPTIONS = $(call option,sim,SIM) $(call option,unit,UNIT) $(call option,images,IMAGES) \
@@ -16,7 +16,7 @@ export SQUASH_JOBS := $(JOBS)
 endif
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: sim setup lock waves test lint regress synth bench formal coverage mutate gates clean
+.PHONY: sim setup lock waves score test lint regress synth bench formal coverage mutate gates clean
 
 sim: setup
 	@$(SQUASH) sim $(SIM_OPTIONS) $(WAVES_OPTION) $(ARGS)
@@ -30,6 +30,12 @@ lock: setup
 
 waves: setup
 	@$(SQUASH) waves $(SIM_OPTIONS) $(ARGS)
+
+# FILES is split at spaces and may hold wildcards; a name with a space in it goes into ARGS, in quotes.
+score: setup
+	@$(SQUASH) score $$FILES $(call option,function,FUNCTION) $(call option,in,IN) $(call option,out,OUT) \
+		$(call option,top,TOP) $(call option,max-error,MAX_ERROR) $(call option,sim,SIM) $(call option,seed,SEED) \
+		$(WAVES_OPTION) $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check

@@ -12,6 +12,7 @@ _API = {
     "run": ("running", "run"),
     "verify": ("verifying", "verify"),
     "vectors": ("beats", "vectors"),
+    "score": ("scoring", "score"),
     "synth": ("synthesis.design", "synth"),
 }
 __all__ = ["SquashError", *_API]

@@ -46,6 +46,7 @@ class Dut:
     def stage(self, folder: Path) -> list[Path]:
         """Write every file into `folder`, and return those to compile."""
         for name, text in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
         return [folder / name for name in self.files if name.endswith((".v", ".sv"))]
 

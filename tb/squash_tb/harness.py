@@ -1,6 +1,7 @@
 """Bulk data through any stream module, by way of the Verilog harness."""
 
 import weakref
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,6 +50,7 @@ class Result:
     clocks: int
     frame_errors: int  # how often frame_error rose
     fewest_held: int  # the least of beats in minus beats out, over the clocks on which a beat was refused
+    files: Mapping[str, bytes]  # the .txt files that the simulation wrote
 
     @property
     def clocks_per_frame(self) -> float:
@@ -133,6 +135,7 @@ def stream(
         clocks=counters["clocks"],
         frame_errors=counters["frame_errors"],
         fewest_held=counters["fewest_held"],
+        files={name: content for name, content in files.items() if name.endswith(".txt")},
     )
 
 

@@ -47,7 +47,10 @@ _DUMP = """module sq_dump;  // Icarus records from the time +dump_from, or from 
 endmodule
 """
 _FAILED_TEST = re.compile(r".* failed: ")
-_RUNTIME_ERROR = re.compile(r"^(ERROR|FATAL):.*|.*%(Error|Fatal).*|.*\$readmem.*", re.M)
+_RUNTIME_ERROR = re.compile(r"^(ERROR:|FATAL:|.*%Error|.*%Fatal|.*\$readmem).*", re.M)
+_SHORT_DATA = re.compile(
+    r"^.*(Not enough words|Standard inconsistency|1364-2005 standard|file ended before).*", re.M
+)
 
 
 class SimulationError(SquashError):
@@ -74,6 +77,7 @@ def launch(
         given = {"data.json": json.dumps(data).encode(), **(inputs or {})}
         given |= {n: t.encode() for n, t in dut.files.items() if not n.endswith((".v", ".sv", ".vh"))}
         for file, content in given.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(content)
         module = bench.stem if isinstance(bench, Path) else bench
         _, command, variables = _commands(dut, module, options, built)
@@ -81,9 +85,13 @@ def launch(
             variables["PYTHONPATH"] = f"{bench.resolve().parent}{os.pathsep}{variables['PYTHONPATH']}"
         variables |= {"COCOTB_RESULTS_FILE": "results.xml", "COCOTB_RANDOM_SEED": str(options.seed)}
         variables |= {"COCOTB_TEST_FILTER": test} if test else {}
-        done = processes.run([*command, *options.plusargs], folder, variables)
+        command += options.plusargs
+        done = processes.run(
+            command, folder, variables, timeout=options.watchdog, heartbeat=folder / "heartbeat"
+        )
+        log = done.log if options.x_as is None else _SHORT_DATA.sub("", done.log)
         _keep_records(folder, dut, options)
-        if problem := _judge(done.status, done.log, folder / "results.xml"):
+        if problem := _judge(done.status, log, folder / "results.xml"):
             if options.diagnose and _FAILED_TEST.match(problem):
                 if not options.waves:  # This second run raises, if the failure comes again.
                     launch(dut, bench, replace(options, waves=True), data, test=test, inputs=inputs)
@@ -99,7 +107,7 @@ def build(dut: Dut, options: Options) -> Path:
     if options.simulator == "verilator" and re.search(r"\s", cache := str(paths.cache_dir("builds"))):
         raise SquashError(f"Verilator cannot build under a path with a space; set SQUASH_CACHE: {cache}")
     tool = (str(tools.find(program)), tools.version(program), sys.prefix, metadata.version("cocotb"))
-    inputs = [dut.digest, tool, Path(__file__), options.waves, options.coverage]
+    inputs = [dut.digest, tool, Path(__file__), options.waves, options.coverage, options.x_as is None]
     return cached_folder("builds", inputs, partial(_compile, dut, options))
 
 
@@ -170,7 +178,9 @@ def _commands(
         steps[0][1] = str(tools.find("verilator"))
         if any("verilator public" in text for text in dut.files.values()):
             steps[0].remove("--public-flat-rw")  # It stops Verilator from optimising any signal away.
-        command += ["+verilator+rand+reset+2", f"+verilator+seed+{options.seed + 1}"]
+        unset = 2 if options.x_as is None else options.x_as  # 2 is random.
+        seed = (options.seed + (unset == 1)) % (2**31 - 1) + 1  # An assigned X follows only the seed.
+        command += [f"+verilator+rand+reset+{unset}", f"+verilator+seed+{seed}"]
         command += ["--trace"] if options.waves else []
     runner.set_env()
     variables |= {name: value for name, value in runner.env.items() if value != os.environ.get(name)}
@@ -178,7 +188,9 @@ def _commands(
     for name in ("COCOTB_TEST_FILTER", "COCOTB_TESTCASE", "MAKEFLAGS", "PYTHONDONTWRITEBYTECODE"):
         variables.pop(name, None)
     variables |= {"COCOTB_ANSI_OUTPUT": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    variables |= {"COCOTB_REWRITE_ASSERTION_FILES": f"{bench.rpartition('.')[2]}.py"}
+    # pytest's fuller assertion messages cost start-up time, and our own benches give their own.
+    rewritten = "" if bench.startswith("squash_tb.benches.") else f"{bench.rpartition('.')[2]}.py"
+    variables |= {"COCOTB_REWRITE_ASSERTION_FILES": rewritten}
     return steps, command, variables
 
 
@@ -192,6 +204,7 @@ def _restore_signals(runner: Any) -> None:
 def _verilator_flags(dut: Dut, options: Options, variables: dict[str, str]) -> tuple[list[str], list[str]]:
     flags = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "-O3", "--x-initial", "unique"]
     flags += ["--converge-limit", "2000000000", "--no-timing"]
+    flags += [] if options.x_as is None else ["--x-assign", "unique"]
     flags += ["--coverage-line", "--coverage-toggle"] if options.coverage else []
     if options.waves:
         home = tools.find("verilator").parents[1]  # for zlib and lz4

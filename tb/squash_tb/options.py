@@ -29,6 +29,10 @@ class Options:
     replay: str = ""  # the command that runs this simulation again with waves
     diagnose: bool = True  # play a failure again, to record its waves
     period: int = 10  # of the harness's clock, in ns; even
+    # For a core whose X outputs are counted, 0 or 1. Verilator starts unset bits at that value, not at
+    # random, and draws other bits for an assigned X with each. A $readmem file may then be short.
+    x_as: int | None = None
+    watchdog: float | None = None  # seconds for which the design may leave its file `heartbeat` as it is
 
     def __post_init__(self) -> None:
         if self.simulator not in SIMULATORS:

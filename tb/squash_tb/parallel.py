@@ -33,8 +33,9 @@ def run_all(
     jobs: int | None = None,
     progress: str | None = None,
     total: int | None = None,
+    ahead: int = _AHEAD,
 ) -> Iterator[Result]:
-    """Yield `function(item)` for each item, in order, drawing only a few items ahead.
+    """Yield `function(item)` for each item, in order, drawing only `ahead` items for each worker.
 
     The work runs on `jobs` local threads (`tools.jobs()` by default), which suits functions that wait for a
     simulator or Yosys. With the address of a Dask scheduler, in `cluster` or SQUASH_CLUSTER, it runs on that
@@ -51,7 +52,7 @@ def run_all(
         for item in items:
             running.append(submit(function, item))
             running[-1].add_done_callback(lambda _: bar.update())
-            if len(running) >= _AHEAD * count:
+            if len(running) >= ahead * count:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -4,9 +4,10 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,9 +42,11 @@ def run(
     *,
     capture: bool = True,
     timeout: float | None = None,
+    heartbeat: Path | None = None,
 ) -> Finished:
     """Run `command` in `folder` to its end, or raise TimeoutError after `timeout` seconds.
 
+    The time starts again whenever the file `heartbeat` grows.
     Without `capture` it writes to our own output.
     """
     with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as report:
@@ -62,9 +65,8 @@ def run(
                 pass_fds=(report.fileno(), *lifelines),
                 start_new_session=True,
             )
-            guard.wait(timeout)
-        except subprocess.TimeoutExpired:
-            raise TimeoutError(f"{Path(command[0]).name} did not end in {timeout:.0f} s") from None
+            if not _wait(guard, timeout, heartbeat):
+                raise TimeoutError(f"{Path(command[0]).name} did not end in {timeout:g} s")
         finally:
             os.close(held)
             os.close(lifeline)
@@ -75,6 +77,18 @@ def run(
         status, seconds, peak = map(float, report.read().split() or (guard.returncode, 0, 0))
         usage = Usage(round(seconds, 2), round(peak / _MAXRSS_PER_MEGABYTE, 1))
         return Finished(int(status), log.read().decode(errors="replace"), usage)
+
+
+def _wait(process: subprocess.Popen, timeout: float | None, heartbeat: Path | None) -> bool:
+    """Whether it ended in time."""
+    beats, since = 0, time.monotonic()
+    while timeout is None or time.monotonic() - since < timeout:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(timeout and min(timeout, 1))
+            return True
+        if heartbeat and heartbeat.exists() and heartbeat.stat().st_size > beats:
+            beats, since = heartbeat.stat().st_size, time.monotonic()
+    return False
 
 
 @contextmanager

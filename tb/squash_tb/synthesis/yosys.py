@@ -39,10 +39,13 @@ def elaborate(dut: Dut, folder: Path, read_options: str = "") -> list[str]:
 
     Yosys's own `chparam` takes neither negative nor very wide values, so a throwaway parent sets them.
     """
-    for name in [dut.module, *dut.files, *(define.replace("=", "_") for define in dut.defines)]:
+    sources = [file.name for file in dut.stage(folder)]
+    for name in [dut.module, *sources, *(define.replace("=", "_") for define in dut.defines)]:
         if not re.fullmatch(r"\w[\w.+-]*", name):
             raise SquashError(f"Yosys cannot be given the name {name!r}: use letters, digits and _ . + -")
-    verilog = " ".join(file.name for file in dut.stage(folder))
+    verilog = " ".join(sources)
+    if any(name.endswith(".sv") for name in sources):
+        read_options += " -sv"
     options = " ".join([read_options, *(f"-D{define}" for define in dut.defines)])
     overrides = f"#(\n{rtl.parameter_list(dut.parameters)}\n)" if dut.parameters else ""
     (folder / f"{_HOLDER}.v").write_text(f"module {_HOLDER};\n{dut.module} {overrides} dut ();\nendmodule\n")

@@ -1,0 +1,2 @@
+`include "../more.vh"
+`define BITS (`WHOLE + 5)

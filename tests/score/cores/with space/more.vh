@@ -1,0 +1,1 @@
+`define WHOLE 3
