@@ -6,9 +6,7 @@ import numpy as np
 
 from .harness import origin
 from .launcher import Options, SimulationError
-from .playback import Moment, Playback
-
-_LISTED_INPUTS = 8
+from .playback import Moment, Playback, listed
 
 
 def first_mismatch(
@@ -74,7 +72,4 @@ def _trace(run: Playback, expected: np.ndarray, view: np.ndarray, first: int) ->
         name, codes = "input", inputs.reshape(len(actual), -1)[beat]
     else:
         name, codes = "the latest input was", inputs[max(moment.sent - 1, 0)]
-    cause = f"{name} {', '.join(map(str, codes[:_LISTED_INPUTS]))}"
-    if len(codes) > _LISTED_INPUTS:
-        cause += f" and {len(codes) - _LISTED_INPUTS:,} more"
-    return moment, cause, "\n" + run.record(moment.tick, wanted, bad)
+    return moment, f"{name} {listed(codes)}", "\n" + run.record(moment.tick, wanted, bad)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .bus import Bus
 from .launcher import Dut, Options, SimulationError, build
-from .playback import Playback, in_harness
+from .playback import Playback, in_harness, listed
 
 _PASSED, _HUNG = 1, 2
 _FAULTS = {
@@ -120,6 +120,8 @@ def stream(
     if counters["verdict"] != _PASSED:
         where = "at clock {clocks}, after {sent} of {in_beats} beats in and {received} of {out_beats} out"
         fault = f"{_FAULTS[counters['verdict']]}, {where}".format(**settings, **counters)
+        if counters["sent"] < beats:
+            fault += f"; the next input is {listed(run.inputs[counters['sent']])}"
         if options.diagnose:
             fault += "\n" + run.record(counters["moved_at" if counters["verdict"] == _HUNG else "ticks"])
         raise SimulationError(options.explain(f"{run.options.label}: {fault}"))

@@ -13,7 +13,14 @@ from .bus import Bus
 from .launcher import Dut, Options, launch, wave_file
 
 CLOCKS_BEFORE, CLOCKS_AFTER = 500, 20  # of waves, round a failure
+_LISTED_CODES = 8
 _EXPECTED_BEATS = 1024  # that the harness can hold; more than those clocks can move
+
+
+def listed(codes: np.ndarray) -> str:
+    """The first few, for a message."""
+    more = f" and {len(codes) - _LISTED_CODES:,} more" if len(codes) > _LISTED_CODES else ""
+    return ", ".join(map(str, codes[:_LISTED_CODES])) + more
 
 
 def in_harness(dut: Dut, source: Bus, sink: Bus, options: Options) -> Dut:

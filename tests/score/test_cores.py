@@ -35,7 +35,7 @@ STYLES = [
     ("with space/rom core.v", None, {}, 1, "with space/upper.hex"),
     ("styles.v", "nameless", {"ties": {"k": 2}}, 1, "p is the clock; q is the reset, active low"),
     ("styles.v", "misnamed", {}, 1, "Reset is the reset, active low"),
-    ("styles.v", "valid_only", {}, 2, "o_valid is out_valid"),
+    ("styles.v", "valid_only", {}, 2, "o_valid marks an output"),
     ("styles.v", "axis", {}, 1, "defaults: s_axis_tlast"),
     ("styles.v", "start_done", {}, 9, "one input at a time"),
     ("styles.v", "dropping", {}, 9, "it drops some"),

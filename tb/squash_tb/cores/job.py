@@ -17,6 +17,20 @@ from .errors import Errors, Truth, measure
 from .stimulus import Span
 
 _PROBES = 48
+_ROLES = {
+    "x": "is the input",
+    "y": "is the output",
+    "clock": "is the clock",
+    "reset": "is the reset, active {}",
+    "enable": "is an enable, held {}",
+    "in_valid": "offers an input",
+    "in_ready": "takes it",
+    "out_valid": "marks an output",
+    "out_ready": "is held high",
+    "start": "is pulsed for each input",
+    "done": "rises with each output",
+    "busy": "is high while it works",
+}
 _PERIOD_NS = 1000  # long enough for any delay that a source models
 _STEPS_OF_LIFE = 4  # A function that moves by more output steps than this cannot be scored by a constant.
 
@@ -123,10 +137,8 @@ def _wiring_in_words(core: Core, timed: timing.Timing, job: Job) -> list[str]:
     for port in (each.name for each in core.source.ports if each.name in wiring.roles):
         role, low = wiring.roles[port], ports.active_low(port)
         if role == "reset":
-            role = f"the reset, active {'low' if low != timed.drive.reset_flipped else 'high'}"
-        elif role == "enable":
-            role = f"an enable, held {'low' if low else 'high'}"
-        words.append(f"{port} is {dict(x='the input', y='the output', clock='the clock').get(role, role)}")
+            low = low != timed.drive.reset_flipped
+        words.append(f"{port} {_ROLES[role].format('low' if low else 'high')}")
     sentences = [f"Ports: {'; '.join(words)}."]
     if sidebands := [port for port in wiring.ties if port not in job.ties]:
         sentences.append(f"Tied off, as AXI4-Stream's defaults: {', '.join(sidebands)}.")
