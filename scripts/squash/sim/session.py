@@ -101,6 +101,7 @@ def _replay(args: argparse.Namespace, **settings: str) -> str:
         return " ".join(
             ["make sim", *(f"{name.upper()}={value}" for name, value in words.items()), "WAVES=1"]
         )
+    words["out"] = shlex.quote(str(args.out))
     return " ".join(["squash sim", *(f"--{name} {value}" for name, value in words.items()), "--waves"])
 
 
