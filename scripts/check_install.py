@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 # The tests of code that leans on libraries, and that need few simulator builds.
-LIBRARY_TESTS = ["images", "onnx_import", "quantise", "report"]
+LIBRARY_TESTS = ["images", "onnx_import", "quantise", "report", "tflite_import"]
 TEST_LIBRARIES = ["hypothesis", "scikit-learn"]
 LOCKED_TEST = "source/tests/onnx_import/test_node_cases.py"  # It names the locked onnx's own cases.
 

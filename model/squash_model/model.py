@@ -1,6 +1,7 @@
 """What a front end makes of a file: a graph, and an outside runtime that gives the true outputs."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,15 +18,24 @@ from .passes.fuse_functions import fuse_functions
 from .softmax import Softmax
 
 
+class InputCodes(NamedTuple):
+    """How floats become the input of a model that is already an integer graph."""
+
+    step: float
+    zero_point: int  # added after the rounding
+    rounding: str  # one of ops.round.MODES
+
+
 class Model(ABC):
-    integer_input = False  # The file's input is the codes of the graph's first Round, as integers.
+    input_codes: InputCodes | None = None  # if the graph is on integers
+    suffix = ".onnx"  # of its file
+    integer_input = False  # The file's input is integers: those codes, or those of the graph's first Round.
 
     def __init__(
         self, graph: Graph, input_layout: Layout, output_layout: Layout, softmax: Softmax | None
     ) -> None:
-        self.graph = fuse_functions(
-            fold_cell_scales(fold_pads(fold_selects(graph)))
-        )  # up to any final softmax
+        graph = fold_pads(fold_selects(graph))  # It ends before any final softmax.
+        self.graph = fuse_functions(fold_cell_scales(graph)) if graph.input.is_real else graph
         self.input_layout, self.output_layout, self.softmax = input_layout, output_layout, softmax
 
     @abstractmethod
@@ -65,6 +75,8 @@ class Model(ABC):
     @property
     def is_quantised(self) -> bool:
         """Whether the model gives the scale of every layer's input, and so needs no calibration."""
+        if self.input_codes:
+            return True
         has_scale, marked = [True], False
         for node in self.graph.nodes:
             op, given = node.op, all(has_scale[value] for value in node.inputs)

@@ -15,7 +15,7 @@ from .ops.requantise import Requantise
 
 _FREE = 1 << (ARITHMETIC_BITS - 1)  # stands for no bound
 _ROOM = 2.0 ** (ARITHMETIC_BITS - 3)
-WEIGHT_BITS = 24  # of the two multipliers of a sum
+WEIGHT_BITS = 30  # of the two multipliers of a sum
 
 
 class Codes(NamedTuple):

@@ -129,6 +129,9 @@ def _accuracy_faults(design: Design, marks: Marks, scores: Scores, images: Image
     faults = {}
     if images.labels is not None:
         faults["The float network does better than chance"] = near_chance(scores, images.labels)
+    if design.float_model.input_codes and marks.max_error is None and marks.max_loss is None:
+        differs = f"an output differs from that of LiteRT's reference kernels, by {scores.max_error:.3g}"
+        return faults | {"The design equals LiteRT": differs if scores.max_error else None}
     if missed := marks.missed(scores, images.labels):
         missed = (
             f"the design does not stand for the float network: {missed}. {_advice(design, marks, images)}"

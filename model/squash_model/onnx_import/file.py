@@ -40,9 +40,9 @@ def parse_model(content: bytes, source: str) -> onnx.ModelProto:
     try:
         model = onnx.load_model_from_string(content)
     except DecodeError as error:
-        raise SquashError(f"{source} is not an ONNX model, or is cut short") from error
+        raise SquashError(f"{source} is not an ONNX model or a TFLite one, or is cut short") from error
     if not (model.graph.output and model.opset_import):
-        raise SquashError(f"{source} is not an ONNX model, or is cut short")
+        raise SquashError(f"{source} is not an ONNX model or a TFLite one, or is cut short")
     if not all(isinstance(name, str) for name in _names(model)):  # protobuf gives bytes if not UTF-8
         raise SquashError(f"{source} is damaged: a name in it is not text")
     limits.require(len(model.graph.node), limits.NODES, "nodes")

@@ -1,12 +1,13 @@
 """Follow the image through the ONNX nodes, and write down what happens to it."""
 
-import math
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
 from ..graph import Map
-from ..layout import INTERLEAVED, PLANAR, Layout
+from ..layout import PLANAR, Layout
+from ..reading.layouts import input_layouts
 from ..reading.refusal import Fault, Refusal, refusal
 from ..reading.remap import relaid
 from ..reading.tensor import Tensor
@@ -14,8 +15,6 @@ from ..value import Value
 from . import operators
 from .integer_ends import Grid
 from .survey import OnnxNode, Survey
-
-_ONE_BEAT_FEATURES = 63  # a flat input this short is a single pixel of that many channels
 
 
 def readings(survey: Survey, input_grid: Grid | None) -> Iterator[tuple[Layout, Tensor]]:
@@ -73,30 +72,6 @@ def _read(node: OnnxNode, *inputs: Tensor) -> Tensor:
 
 
 def _input_layouts(survey: Survey) -> Iterator[Layout]:
-    """The maps that the input may hold, likeliest first, from the shapes that it takes before any layer."""
-    tensor_shape = survey.shapes[survey.input][1:]
-    size, shapes = math.prod(tensor_shape), [tensor_shape]
-    for node in survey.nodes:
-        if node.op in operators.LAYERS:
-            break
-        shapes.append(survey.shapes.get(node.output, ())[1:])
-    shapes = [shape for shape in shapes if math.prod(shape) == size]
-    for first, second, third in (shape for shape in shapes if len(shape) == 3):
-        both = [
-            Layout((second, third, first), PLANAR, tensor_shape),
-            Layout((first, second, third), INTERLEAVED, tensor_shape),
-        ]
-        yield from reversed(both) if third <= 4 < first else both
-    for first, second in (shape for shape in shapes if len(shape) == 2):
-        yield Layout((first, second, 1), PLANAR, tensor_shape)
-        yield Layout((1, second, first), PLANAR, tensor_shape)
-        yield Layout((1, first, second), INTERLEAVED, tensor_shape)
-    if len(tensor_shape) == 1:
-        if size <= _ONE_BEAT_FEATURES:
-            yield Layout((1, 1, size), PLANAR, tensor_shape)
-        for channels in (1, 3):
-            side = math.isqrt(size // channels)
-            if side * side * channels == size:
-                yield Layout((side, side, channels), PLANAR, tensor_shape)
-        yield Layout((1, size, 1), PLANAR, tensor_shape)
-        yield Layout((1, 1, size), PLANAR, tensor_shape)
+    early = takewhile(lambda node: node.op not in operators.LAYERS, survey.nodes)
+    shapes = [survey.shapes.get(node.output, ())[1:] for node in early]
+    return input_layouts(survey.shapes[survey.input][1:], shapes)

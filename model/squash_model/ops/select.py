@@ -1,4 +1,4 @@
-"""A choice of channels, in a float network."""
+"""A choice of channels. An integer network has a convolution in its place."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,9 @@ class Select(Op):
 
     def output(self, source: Map) -> Map:
         return source._replace(channels=len(self.channels))
+
+    def range(self, ranges: list[np.ndarray], source: Map) -> np.ndarray:
+        return ranges[0][:, self.channels]
 
     def kernel(self, source: Map) -> Kernel:
         return lambda values: values.take(self.channels, axis=-1)

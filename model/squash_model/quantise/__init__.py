@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..errors import SquashError
+from ..graph import Graph
 from ..model import Model
 from ..ops.affine import Affine
 from ..passes.fold_scales import fold_cell_scales
@@ -13,13 +14,16 @@ from ..passes.sink_moves import sink_moves
 from ..passes.weight_steps import find_weight_steps
 from ..value import Value
 from .calibration import calibration_size, draw
+from .coding import InputCoding
 from .context import Context
 from .encoding import Encoding
-from .input_grid import choose_coding
+from .input_grid import choose_coding, stated_scaling
+from .kept import kept_coding, kept_layers
 from .lower import lower
 from .lower.activation import choose_units
 from .observer import Observer
 from .reference import float_reference
+from .report import Report
 from .result import Quantised
 from .tensor import Tensor
 
@@ -50,6 +54,12 @@ def quantise(
         raise SquashError(f"bits must be a whole number from 2 to 16, not {bits}")
     if calibration is None and not model.is_quantised:
         raise SquashError("the model is not wholly quantised, so it needs calibration images (--calibrate)")
+    if model.input_codes:
+        if activation:
+            raise SquashError("the model's activations are tables of codes, so it takes no --activation")
+        scaling = stated_scaling(model.input_shape[2], scale, mean, std)
+        coding = kept_coding(model.graph, model.input_codes, model.integer_input, scaling, input_bits)
+        return _result(model, model.graph, coding, bits, Report(kept_layers(model.graph)), [])
     units = choose_units(model.graph, activation)
     sample = None if calibration is None else draw(model, calibration)
     coding, notes = choose_coding(model, sample, scale, mean, std, input_bits)
@@ -71,13 +81,16 @@ def quantise(
         graph, width, model.is_quantised, units, reference, observer, model.is_exact and model.is_quantised
     )
     network = lower(context, Tensor(source, Encoding.linear(step, origin)))
+    return _result(model, network, coding, bits, context.report, notes)
 
+
+def _result(
+    model: Model, network: Graph, coding: InputCoding, bits: int | None, report: Report, notes: list[str]
+) -> Quantised:
     if model.is_quantised:
         unused = "" if bits is None else f", whatever bits = {bits} says"
         notes.append(f"The model is already quantised, so its scales and widths are kept{unused}.")
     if model.softmax:
         notes.append(f"The final {'LogSoftmax' if model.softmax.log else 'Softmax'} is applied on the host.")
-    layers = [layer.row() for layer in context.report.layers]
-    return Quantised(
-        network, coding, model.output_layout, model.softmax, layers, notes + context.report.notes
-    )
+    layers = [layer.row() for layer in report.layers]
+    return Quantised(network, coding, model.output_layout, model.softmax, layers, notes + report.notes)

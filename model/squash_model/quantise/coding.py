@@ -87,17 +87,21 @@ class InputCoding:
 
     def _admitted(self, images: np.ndarray) -> np.ndarray:
         check_values(images)
-        if images.dtype.kind != "f" and not self.pixels:
-            raise SquashError(
-                "this design was compiled for floats, with no scaling, so it refuses integer pixels; give "
-                f"floats, or compile it again and say what an integer means: {USUAL_SCALINGS}"
-            )
-        if images.dtype == np.uint8 and self.rounding and self.signed:
+        has_own_sign = self.rounding and self.signed  # These are the codes of an int8 model.
+        if images.dtype == np.int8 and has_own_sign and not self.takes_raw_integers:
+            return images * np.array(self.step) + self.origin
+        is_unscaled = self.takes_raw_integers or not self.pixels
+        if images.dtype == np.uint8 and has_own_sign and is_unscaled:
             if self.span() == (0, PIXEL.max):  # The model's codes stand for the bytes themselves.
                 return images.astype(np.float32)
             raise SquashError(
                 "this design takes floats, or its model's own signed codes, and these are unsigned bytes; to "
                 f"give it pixels, compile it again and say what they mean: {USUAL_SCALINGS}"
+            )
+        if images.dtype.kind != "f" and not self.pixels:
+            raise SquashError(
+                "this design was compiled for floats, with no scaling, so it refuses integer pixels; give "
+                f"floats, or compile it again and say what an integer means: {USUAL_SCALINGS}"
             )
         return images
 

@@ -34,15 +34,15 @@ def choose_coding(
             raise SquashError(f"input bits must be a whole number from 2 to {WIDEST_INPUT}, not {input_bits}")
         input_bits = int(input_bits)
     channels = model.input_shape[2]
-    scaling = _stated_scaling(channels, scale, mean, std)
+    scaling = stated_scaling(channels, scale, mean, std)
     own = _own_codes(model)
     has_floats = bool(sample and sample.is_float)
     if not scaling and own and model.integer_input and input_bits in (None, own.bits):
         return _as_in_the_file(own), ["Integer inputs are the model's own codes."]
     if not scaling and own and _are_bytes(own):
-        scaling = _stated_scaling(channels, 1, 0, 1)
+        scaling = stated_scaling(channels, 1, 0, 1)
     if not scaling and not own and model.is_quantised and not has_floats:
-        scaling = _stated_scaling(channels, 1, 0, 1)  # Its first weights were quantised for raw pixels.
+        scaling = stated_scaling(channels, 1, 0, 1)  # Its first weights were quantised for raw pixels.
     if not scaling and sample and not has_floats:
         raise SquashError(
             "the calibration inputs are integers, and the model does not say what they mean. Give the "
@@ -69,7 +69,7 @@ def choose_coding(
     return coding, [f"The host rounds inputs from {low:.4g} to {high:.4g} to {coding.bits}-bit codes."]
 
 
-def _stated_scaling(
+def stated_scaling(
     channels: int, scale: float | None, mean: float | Sequence[float], std: float | Sequence[float]
 ) -> Scaling | None:
     means, stds = _per_channel("mean", mean, channels), _per_channel("std", std, channels)

@@ -1,4 +1,4 @@
-"""Quantise and plan an ONNX network, and write a self-contained design."""
+"""Quantise and plan an ONNX, QONNX or TFLite network, and write a self-contained design."""
 
 import argparse
 from fractions import Fraction
@@ -19,7 +19,7 @@ def numbers(text: str) -> list[float]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL.onnx")
+    parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("-o", "--out", type=Path, required=True, metavar="DIR", help="the design's folder")
     parser.add_argument("--calibrate", metavar="IMAGES", help=image_options.IMAGES_HELP)
     parser.add_argument(

@@ -1,4 +1,4 @@
-"""From an ONNX file to a design's folder."""
+"""From a model's file to a design's folder."""
 
 import io
 import json
@@ -9,10 +9,10 @@ from typing import Any
 
 from squash_model import rtl, targets
 from squash_model.errors import SquashError
+from squash_model.formats import load_model
 from squash_model.images import ImageSource, open_images
 from squash_model.model import Model
 from squash_model.network import store
-from squash_model.onnx_import import load_model
 from squash_model.plan import GOALS, Fabric, Plan, check_size, fit_device, plan, top_files
 from squash_model.plan.block import StageBlock
 from squash_model.plan.top import check_name, instance_name
@@ -21,7 +21,7 @@ from squash_model.targets import LEAVES
 
 from . import curve, documents, folder
 from .calibration import CHOICES, calibrated
-from .stored import MODEL_FILE, NETWORK_FILE, Design
+from .stored import MODEL_STEM, NETWORK_FILE, Design
 
 
 def compile_model(
@@ -42,7 +42,7 @@ def compile_model(
     top: str = rtl.DEFAULT_TOP,
     leaves: str = "portable",
 ) -> Design:
-    """Quantise and plan an ONNX model, and write a design that stands alone into the folder `out`."""
+    """Quantise and plan a model, and write a design that stands alone into the folder `out`."""
     out, part = Path(out), targets.device(device) if device else None
     check_name(top)
     if leaves not in LEAVES or (part and leaves not in ("portable", part.family.name)):
@@ -85,7 +85,7 @@ def compile_model(
     stored = io.BytesIO()
     store.save(network, stored)
     files = {name: text.encode() for name, text in texts.items()}
-    files |= {NETWORK_FILE: stored.getvalue(), MODEL_FILE: float_model.to_bytes()}
+    files |= {NETWORK_FILE: stored.getvalue(), MODEL_STEM + float_model.suffix: float_model.to_bytes()}
     manifest["files"] = {name: folder.fingerprint(content) for name, content in files.items()}
     files[folder.MANIFEST] = (json.dumps(manifest, indent=1, default=int) + "\n").encode()
 

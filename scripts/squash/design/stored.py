@@ -8,10 +8,10 @@ from typing import Any
 
 from squash_model.errors import SquashError
 from squash_model.fixed import Format
+from squash_model.formats import load_model
 from squash_model.layout import Layout
 from squash_model.model import Model
 from squash_model.network import store
-from squash_model.onnx_import import load_model
 from squash_model.quantise import Quantised
 from squash_tb.dut import Dut
 from squash_tb.frames import Datapath
@@ -20,7 +20,7 @@ from squash_tb.primitives import with_primitives
 
 from .folder import MANIFEST, read_manifest
 
-NETWORK_FILE, MODEL_FILE, SOURCE_LIST = "network.zip", "model.onnx", "files.f"
+NETWORK_FILE, MODEL_STEM, SOURCE_LIST = "network.zip", "model", "files.f"
 _FIELDS = {
     "top",
     "leaves",
@@ -65,7 +65,8 @@ class Design:
 
     @cached_property
     def float_model(self) -> Model:
-        return load_model(self._file(MODEL_FILE))
+        name = f"{MODEL_STEM}.tflite"
+        return load_model(self._file(name if name in self.manifest["files"] else f"{MODEL_STEM}.onnx"))
 
     @property
     def input_layout(self) -> Layout:
