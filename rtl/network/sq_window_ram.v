@@ -1,179 +1,230 @@
 // Keeps the latest rows of a map in RAM, and reads each window out PASSES times, one word a clock.
 //
-// A pixel is BEATS words. A window's words leave by row, column, then beat. There is no back-pressure:
-// instead the last word of a pass waits for `may_finish`, and `finishing` says that it has been started.
-// Each word appears three clocks after it is started. Each row of windows costs two clocks more.
+// A pixel is GROUPS x BEATS words. They leave by group, pass, kernel row, kernel column, then beat, with those
+// of TAPS neighbouring kernel columns side by side. A word is started as soon as it has been written, and
+// appears three clocks later. There is no back-pressure: instead the last word of a pass waits for
+// `may_finish`, and `finishing` says that it has been started.
+//
+// Only where a window is larger than the map may a row of windows cost two clocks more.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
 module sq_window_ram #(
-    parameter integer ROWS           = 6,  // of the input
-    parameter integer COLUMNS        = 6,  // of the input
-    parameter integer KERNEL_ROWS    = 3,
-    parameter integer KERNEL_COLUMNS = 3,
-    parameter integer STRIDE_ROWS    = 1,
-    parameter integer STRIDE_COLUMNS = 1,
-    parameter integer PAD_TOP        = 1,  // each pad is smaller than the kernel
-    parameter integer PAD_LEFT       = 1,
-    parameter integer PAD_BOTTOM     = 1,
-    parameter integer PAD_RIGHT      = 1,
-    parameter integer WIDTH          = 8,  // bits a word
-    parameter integer BEATS          = 2,  // words a pixel
-    parameter integer PASSES         = 2,  // times that each window is read
-    parameter integer RAM_ROWS       = 5,  // rows kept; more than a window covers lets the input run ahead
+    parameter integer ROWS             = 6,  // of the input
+    parameter integer COLUMNS          = 6,  // of the input
+    parameter integer KERNEL_ROWS      = 3,
+    parameter integer KERNEL_COLUMNS   = 3,
+    parameter integer STRIDE_ROWS      = 1,
+    parameter integer STRIDE_COLUMNS   = 1,
+    parameter integer DILATION_ROWS    = 1,
+    parameter integer DILATION_COLUMNS = 1,
+    parameter integer PAD_TOP          = 1,  // each pad is smaller than the window
+    parameter integer PAD_LEFT         = 1,
+    parameter integer PAD_BOTTOM       = 1,
+    parameter integer PAD_RIGHT        = 1,
+    parameter integer WIDTH            = 8,  // bits a word
+    parameter integer BEATS            = 2,  // words a group
+    parameter integer GROUPS           = 1,  // groups a pixel
+    parameter integer PASSES           = 2,  // times that each group of a window is read
+    parameter integer TAPS             = 1,  // kernel columns at once, each from its own read port
+    parameter integer RAM_ROWS         = 5,  // rows kept; more than a window covers lets the input run ahead
     // What padding reads as, first word lowest, if there is any.
-    parameter [(PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0 ? BEATS * WIDTH : 1)-1:0] PAD_VALUE = 0
+    parameter [(PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0 ? GROUPS * BEATS * WIDTH : 1)-1:0] PAD_VALUE = 0
 ) (
-    input  wire             clk,
-    input  wire             rst,
-    input  wire [WIDTH-1:0] s_axis_tdata,
-    input  wire             s_axis_tvalid,
-    output wire             s_axis_tready,
-    input  wire             may_finish,
-    output wire             finishing,
-    output wire             coming,  // a word is two clocks away
-    output reg  [WIDTH-1:0] word,
-    output wire             word_valid,
-    output wire             word_last  // of a pass
+    input  wire                  clk,
+    input  wire                  rst,
+    input  wire [     WIDTH-1:0] s_axis_tdata,
+    input  wire                  s_axis_tvalid,
+    output wire                  s_axis_tready,
+    input  wire                  may_finish,
+    output wire                  finishing,
+    output wire                  coming,  // a word is two clocks away
+    output wire [TAPS*WIDTH-1:0] word,
+    output wire                  word_valid,
+    output wire                  word_last  // of a pass
 );
   function integer bits(input integer count);
     bits = count > 1 ? $clog2(count) : 1;
   endfunction
 
-  localparam integer OUT_ROWS = (PAD_TOP + ROWS + PAD_BOTTOM - KERNEL_ROWS) / STRIDE_ROWS + 1;
-  localparam integer OUT_COLUMNS = (PAD_LEFT + COLUMNS + PAD_RIGHT - KERNEL_COLUMNS) / STRIDE_COLUMNS + 1;
-  localparam integer ROW_WORDS = COLUMNS * BEATS, DEPTH = RAM_ROWS * ROW_WORDS, AW = bits(DEPTH);
-
-  // Signed positions: rows from the top of the frame that is being read, and words from the left of a row.
-  localparam integer RW = $clog2(2 * ROWS + RAM_ROWS + 2 * KERNEL_ROWS + STRIDE_ROWS) + 1;
-  localparam integer CW = $clog2((COLUMNS + KERNEL_COLUMNS + STRIDE_COLUMNS) * BEATS + DEPTH) + 1;
-  localparam integer FIRST_TOP = -PAD_TOP, FIRST_LEFT = -PAD_LEFT * BEATS, LEFT_STEP = STRIDE_COLUMNS * BEATS;
-
-  // The address of a row, however far outside the RAM's ring its number is.
-  function integer ring(input integer row);
-    ring = (row % RAM_ROWS + RAM_ROWS) % RAM_ROWS * ROW_WORDS;
-  endfunction
-  localparam integer FIRST_BASE = ring(-PAD_TOP), LAST_BASE = ring(-1);
-  localparam integer ROW_JUMP = ring(STRIDE_ROWS), FRAME_JUMP = ring(ROWS - (OUT_ROWS - 1) * STRIDE_ROWS);
+  localparam integer HIGH = (KERNEL_ROWS - 1) * DILATION_ROWS + 1, WIDE = (KERNEL_COLUMNS - 1) * DILATION_COLUMNS + 1;
+  localparam integer OUT_ROWS = (PAD_TOP + ROWS + PAD_BOTTOM - HIGH) / STRIDE_ROWS + 1;
+  localparam integer OUT_COLUMNS = (PAD_LEFT + COLUMNS + PAD_RIGHT - WIDE) / STRIDE_COLUMNS + 1;
+  localparam integer PIXEL_WORDS = GROUPS * BEATS, ROW_WORDS = COLUMNS * PIXEL_WORDS;
+  localparam integer DEPTH = RAM_ROWS * ROW_WORDS, AW = bits(DEPTH), TAP_WORDS = DILATION_COLUMNS * PIXEL_WORDS;
 
   generate
-    if (RAM_ROWS < KERNEL_ROWS && RAM_ROWS < ROWS) begin : g_bad_ram
+    if (RAM_ROWS < HIGH && RAM_ROWS < ROWS) begin : g_bad_ram
       sq_error_RAM_ROWS_must_hold_a_window error ();
-    end else if (PAD_TOP >= KERNEL_ROWS || PAD_BOTTOM >= KERNEL_ROWS ||
-                 PAD_LEFT >= KERNEL_COLUMNS || PAD_RIGHT >= KERNEL_COLUMNS) begin : g_bad_pad
+    end else if (PAD_TOP >= HIGH || PAD_BOTTOM >= HIGH || PAD_LEFT >= WIDE || PAD_RIGHT >= WIDE) begin : g_bad_pad
       sq_error_PAD_must_be_from_0_to_KERNEL_minus_1 error ();
-    end else if (PAD_TOP + ROWS + PAD_BOTTOM < KERNEL_ROWS || PAD_LEFT + COLUMNS + PAD_RIGHT < KERNEL_COLUMNS)
-    begin : g_bad_size
+    end else if (PAD_TOP + ROWS + PAD_BOTTOM < HIGH || PAD_LEFT + COLUMNS + PAD_RIGHT < WIDE) begin : g_bad_size
       sq_error_ROWS_and_COLUMNS_must_hold_the_KERNEL error ();
+    end else if (TAPS < 1 || KERNEL_COLUMNS % TAPS != 0) begin : g_bad_taps
+      sq_error_TAPS_must_divide_KERNEL_COLUMNS error ();
     end
   endgenerate
 
-  reg signed [RW-1:0] written, top, row;
-  reg signed [CW-1:0] left, offset;
-  reg [AW-1:0] top_base, row_base;
-  reg reading, moving;  // and with neither, waiting for rows
+  // Reading is seven nested loops, innermost first.
+  localparam integer PASS = 3, OUT_ROW = 6, FRAME = 7;
+  function integer turns(input integer loop);
+    case (loop)
+      0: turns = BEATS;
+      1: turns = KERNEL_COLUMNS / TAPS;
+      2: turns = KERNEL_ROWS;
+      3: turns = PASSES;
+      4: turns = GROUPS;
+      5: turns = OUT_COLUMNS;
+      default: turns = OUT_ROWS;
+    endcase
+  endfunction
 
-  // Writing.
+  // A position counts so much for each word of a pixel, column, row and frame. This is what a step adds to it,
+  // for each loop that may be the outermost to move, since the loops inside that one start again.
+  function [8*32-1:0] jumps(input integer words, input integer columns, input integer rows, input integer frames);
+    integer loop, turn, back;
+    begin
+      back = 0;
+      for (loop = 0; loop <= FRAME; loop = loop + 1) begin
+        case (loop)
+          0: turn = words;
+          1: turn = columns * TAPS * DILATION_COLUMNS;
+          2: turn = rows * DILATION_ROWS;
+          3: turn = 0;
+          4: turn = words * BEATS;
+          5: turn = columns * STRIDE_COLUMNS;
+          6: turn = rows * STRIDE_ROWS;
+          default: turn = frames;
+        endcase
+        jumps[loop*32+:32] = turn - back;
+        back = back + (turns(loop) - 1) * turn;
+      end
+    end
+  endfunction
+
+  wire step;
+  wire [FRAME-1:0] last_turn;
+  reg [2:0] outermost;
+
+  genvar n;
+  generate
+    for (n = 0; n < FRAME; n = n + 1) begin : g_loop
+      localparam [FRAME-1:0] INNER = (1 << n) - 1;
+      wire moves = step && &(last_turn | ~INNER);
+      wire [bits(turns(n))-1:0] unused_turn;
+      sq_counter #(.COUNT(turns(n))) counter (.clk(clk), .rst(rst), .ce(moves), .value(unused_turn), .last(last_turn[n]));
+    end
+  endgenerate
+
+  always @*
+    casez (last_turn)
+      7'b??????0: outermost = 0;
+      7'b?????01: outermost = 1;
+      7'b????011: outermost = 2;
+      7'b???0111: outermost = 3;
+      7'b??01111: outermost = 4;
+      7'b?011111: outermost = 5;
+      7'b0111111: outermost = 6;
+      default:    outermost = 7;
+    endcase
+
+  // Writing. Rows are signed, and counted from the top of the frame that is being read.
+  localparam integer RW = $clog2(2 * ROWS + RAM_ROWS + 2 * HIGH + STRIDE_ROWS) + 1, FIRST_TOP = -PAD_TOP;
   (* no_rw_check *) reg [WIDTH-1:0] ram[0:DEPTH-1];
   wire [AW-1:0] write_at;
   wire [bits(ROW_WORDS)-1:0] unused_word;
   wire row_written, unused_wrap;
-  reg signed [RW-1:0] write_limit;
+  reg signed [RW-1:0] written, write_limit, top;
+  reg new_row, new_frame;
+  reg rows_in;  // all that the window covers, so that padding to their right waits for nothing
   wire push = s_axis_tvalid && s_axis_tready;
+  wire row_ends = g_loop[OUT_ROW].moves;
+  wire signed [RW-1:0] next_top = new_frame ? FIRST_TOP[RW-1:0] : top + STRIDE_ROWS[RW-1:0];
   assign s_axis_tready = written < write_limit;
 
   sq_counter #(.COUNT(DEPTH)) writes (.clk(clk), .rst(rst), .ce(push), .value(write_at), .last(unused_wrap));
   sq_counter #(.COUNT(ROW_WORDS)) words (.clk(clk), .rst(rst), .ce(push), .value(unused_word), .last(row_written));
 
-  // Reading: six nested loops, innermost first.
-  wire [bits(BEATS)-1:0] beat;
-  wire [bits(KERNEL_COLUMNS)-1:0] unused_tap_column;
-  wire [bits(KERNEL_ROWS)-1:0] unused_tap_row;
-  wire [bits(PASSES)-1:0] unused_pass;
-  wire [bits(OUT_COLUMNS)-1:0] unused_column;
-  wire [bits(OUT_ROWS)-1:0] unused_row;
-  wire last_beat, last_tap_column, last_tap_row, last_pass, last_column, last_row;
-
-  wire step = reading && (may_finish || !(last_beat && last_tap_column && last_tap_row));
-  wire tap_row_ends = step && last_beat && last_tap_column;
-  assign finishing = tap_row_ends && last_tap_row;
-  wire window_ends = finishing && last_pass;
-
-  sq_counter #(.COUNT(BEATS)) beats (.clk(clk), .rst(rst), .ce(step), .value(beat), .last(last_beat));
-  sq_counter #(.COUNT(KERNEL_COLUMNS)) tap_columns (
-      .clk(clk), .rst(rst), .ce(step && last_beat), .value(unused_tap_column), .last(last_tap_column)
-  );
-  sq_counter #(.COUNT(KERNEL_ROWS)) tap_rows (
-      .clk(clk), .rst(rst), .ce(tap_row_ends), .value(unused_tap_row), .last(last_tap_row)
-  );
-  sq_counter #(.COUNT(PASSES)) passes (.clk(clk), .rst(rst), .ce(finishing), .value(unused_pass), .last(last_pass));
-  sq_counter #(.COUNT(OUT_COLUMNS)) columns (
-      .clk(clk), .rst(rst), .ce(window_ends), .value(unused_column), .last(last_column)
-  );
-  sq_counter #(.COUNT(OUT_ROWS)) rows (.clk(clk), .rst(rst), .ce(moving), .value(unused_row), .last(last_row));
-
-  wire new_frame = moving && last_row;
-  wire signed [RW-1:0] next_top = last_row ? FIRST_TOP[RW-1:0] : top + STRIDE_ROWS[RW-1:0];
-  wire signed [CW-1:0] next_left = last_tap_row && last_pass ? left + LEFT_STEP[CW-1:0] : left;
-  wire [AW:0] jumped = {1'b0, top_base} + (last_row ? FRAME_JUMP[AW:0] : ROW_JUMP[AW:0]);
-  wire arrived = written >= $signed(ROWS[RW-1:0]) || written >= top + $signed(KERNEL_ROWS[RW-1:0]);
-
-  always @(posedge clk) begin
-    written <= written + {{(RW - 1) {1'b0}}, push && row_written} - (new_frame ? ROWS[RW-1:0] : 0);
-    moving  <= window_ends && last_column;
-    reading <= reading ? !(window_ends && last_column) : !moving && arrived;
-    if (moving) begin
-      top <= next_top;
-      top_base <= jumped >= DEPTH[AW:0] ? jumped[AW-1:0] - DEPTH[AW-1:0] : jumped[AW-1:0];
-      write_limit <= next_top[RW-1] ? RAM_ROWS[RW-1:0] : next_top + RAM_ROWS[RW-1:0];
-    end
-
-    if (!reading) {left, offset} <= {2{FIRST_LEFT[CW-1:0]}};
-    else if (tap_row_ends) {left, offset} <= {2{next_left}};
-    else if (step) offset <= offset + 1'b1;
-
-    if (!reading || finishing) {row, row_base} <= {top, top_base};
-    else if (tap_row_ends) begin
-      row <= row + 1'b1;
-      row_base <= row_base == LAST_BASE[AW-1:0] ? 0 : row_base + ROW_WORDS[AW-1:0];
-    end
-
-    if (rst) begin
-      {reading, moving, written} <= 0;
-      {top, top_base, write_limit} <= {FIRST_TOP[RW-1:0], FIRST_BASE[AW-1:0], RAM_ROWS[RW-1:0]};
-    end
-  end
-
-  // Three clocks: the address, the RAM, and the choice of padding.
+  // `age` is how many words have been written since the last tap's: negative if that is still to come.
+  localparam integer AGE_W = $clog2(DEPTH + (2 * HIGH + STRIDE_ROWS) * ROW_WORDS + 2 * WIDE * PIXEL_WORDS) + 1;
+  localparam integer FIRST_AGE = PAD_TOP * ROW_WORDS + PAD_LEFT * PIXEL_WORDS - (TAPS - 1) * TAP_WORDS - 1;
+  localparam [8*32-1:0] AGE_JUMPS = jumps(-1, -PIXEL_WORDS, -ROW_WORDS, -ROWS * ROW_WORDS);
   localparam PADDED = PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0;
-  reg [AW-1:0] read_at;
-  reg [bits(BEATS)-1:0] beat_1;
-  reg [WIDTH-1:0] read, padding_q;
-  wire [WIDTH-1:0] padding_d;
+  reg [AGE_W-1:0] age;
   reg [2:0] valid, last;
-  reg [1:0] on_map;
 
-  generate
-    if (PADDED) begin : g_padded
-      sq_table #(.WIDTH(WIDTH), .DEPTH(BEATS), .CONTENTS(PAD_VALUE)) pad_words (.address(beat_1), .word(padding_d));
-    end else begin : g_unpadded
-      wire unused = &{beat_1, PAD_VALUE};
-      assign padding_d = 0;
-    end
-  endgenerate
+  // Nor does padding below the map wait, unless a dilated window could miss the map and so need no frame at all.
+  localparam integer ROW_W = $clog2(ROWS + HIGH) + 1, FIRST_ROW = -PAD_TOP - ROWS;
+  reg [ROW_W-1:0] row;  // counted from the one below the map, so negative above that
+  wire below = !row[ROW_W-1] && (DILATION_ROWS <= ROWS || rows_in);
+
+  assign step = (!age[AGE_W-1] || (PAD_RIGHT > 0 && rows_in) || (PAD_BOTTOM > 0 && below)) &&
+      (may_finish || !(&last_turn[PASS-1:0]));
+  assign finishing = g_loop[PASS].moves;
   assign {coming, word_valid, word_last} = {valid[0], valid[2], last[2]};
 
   always @(posedge clk) begin
     if (push) ram[write_at] <= s_axis_tdata;
-    read_at <= row_base + offset[AW-1:0];
-    on_map <= {on_map[0], $unsigned(row) < ROWS[RW-1:0] && $unsigned(offset) < ROW_WORDS[CW-1:0]};
-    beat_1 <= beat;
-    read <= ram[read_at];
-    padding_q <= padding_d;
-    word <= on_map[1] || !PADDED ? read : padding_q;
-    last <= {last[1:0], finishing};
-    valid <= rst ? 3'b000 : {valid[1:0], step};
+    age <= age + (step ? AGE_JUMPS[outermost*32+:AGE_W] : 0) + {{(AGE_W - 1) {1'b0}}, push};
+    written <= written + {{(RW - 1) {1'b0}}, push && row_written} - (new_frame ? ROWS[RW-1:0] : 0);
+    {new_row, new_frame} <= {row_ends, row_ends && last_turn[OUT_ROW]};
+    rows_in <= (written >= $signed(ROWS[RW-1:0]) || written >= top + $signed(HIGH[RW-1:0])) && !row_ends && !new_row;
+    if (new_row) begin
+      top <= next_top;
+      write_limit <= next_top[RW-1] ? RAM_ROWS[RW-1:0] : next_top + RAM_ROWS[RW-1:0];
+    end
+    {valid, last} <= {valid[1:0], step, last[1:0], finishing};
+
+    if (rst) begin
+      {written, new_row, new_frame, rows_in, valid} <= 0;
+      {age, top, write_limit} <= {FIRST_AGE[AGE_W-1:0], FIRST_TOP[RW-1:0], RAM_ROWS[RW-1:0]};
+    end
   end
+
+  // Where the first tap is. Read as unsigned, a column to the left of the map is to the right of it.
+  localparam integer COLUMN_W = $clog2(COLUMNS + WIDE), PLACE_W = bits(PIXEL_WORDS), FIRST_LEFT = -PAD_LEFT, TOP_ROW = -ROWS;
+  localparam [8*32-1:0] PLACE_JUMPS = jumps(1, 0, 0, 0), COLUMN_JUMPS = jumps(0, 1, 0, 0), ROW_JUMPS = jumps(0, 0, 1, 0);
+  reg [COLUMN_W-1:0] column;
+  reg [PLACE_W-1:0] place, place_1;
+  wire [WIDTH-1:0] padding_d;
+  reg [WIDTH-1:0] padding_q;
+
+  always @(posedge clk) begin
+    if (step) begin
+      place <= place + PLACE_JUMPS[outermost*32+:PLACE_W];
+      column <= column + COLUMN_JUMPS[outermost*32+:COLUMN_W];
+      row <= row + ROW_JUMPS[outermost*32+:ROW_W];
+    end
+    {place_1, padding_q} <= {place, padding_d};
+    if (rst) {place, column, row} <= {{PLACE_W{1'b0}}, FIRST_LEFT[COLUMN_W-1:0], FIRST_ROW[ROW_W-1:0]};
+  end
+
+  generate
+    if (PADDED) begin : g_padded
+      sq_table #(.WIDTH(WIDTH), .DEPTH(PIXEL_WORDS), .CONTENTS(PAD_VALUE)) pad_words (.address(place_1), .word(padding_d));
+    end else begin : g_unpadded
+      wire unused = &{place_1, PAD_VALUE};
+      assign padding_d = 0;
+    end
+
+    // Three clocks: the address, the RAM, and the choice of padding.
+    for (n = 0; n < TAPS; n = n + 1) begin : g_tap
+      localparam integer OLDER = (TAPS - 1 - n) * TAP_WORDS + 1, ACROSS = n * DILATION_COLUMNS;
+      wire [COLUMN_W-1:0] own_column = column + ACROSS[COLUMN_W-1:0];
+      wire [AW:0] newest = {1'b0, write_at} - age[AW:0];
+      reg [AW:0] read_at;  // negative once the ring has wrapped
+      reg [1:0] on_map;
+      reg [WIDTH-1:0] read, chosen;
+      wire [AW-1:0] in_ring = read_at[AW-1:0] + (read_at[AW] ? DEPTH[AW-1:0] : 0);
+      always @(posedge clk) begin
+        read_at <= newest - OLDER[AW:0];
+        on_map <= {on_map[0], row >= TOP_ROW[ROW_W-1:0] && own_column < COLUMNS[COLUMN_W-1:0]};
+        read <= ram[in_ring];
+        chosen <= on_map[1] || !PADDED ? read : padding_q;
+      end
+      assign word[n*WIDTH+:WIDTH] = chosen;
+    end
+  endgenerate
 endmodule
 
 `default_nettype wire
