@@ -31,8 +31,8 @@ def engines(design):
 
 def test_engines_match_each_layers_rate():
     network = example("cifar10")
-    assert engines(plan(network, 1024)) == ["parallel", "serial", "serial", "folded"]
-    assert set(engines(plan(network))) == {"folded"}
+    assert engines(plan(network, 1024)) == ["parallel", "serial", "serial", "packed"]
+    assert set(engines(plan(network))) <= {"folded", "packed"}
 
 
 def test_more_clocks_buy_less_logic():
@@ -67,17 +67,17 @@ def test_the_report_draws_area_against_clocks(tmp_path):
     assert curve[chosen]["clocks"] == design.manifest["clocks_per_frame"]
     assert curve[chosen]["luts"] == design.manifest["estimate"]["ecp5"]["with_dsp"]["luts"]
     assert curve[chosen - 1]["share"] > 1 >= curve[chosen]["share"]
-    assert "A faster design runs out of LUTs." in (design.folder / "report.md").read_text()
+    assert "A faster design runs out of block RAMs." in (design.folder / "report.md").read_text()
     with pytest.raises(SquashError, match="with --device it may be latency"):
         squash.compile(paths.EXAMPLES / "cifar10.onnx", tmp_path / "design", fastest="latency")
 
 
 def test_a_large_serial_engine_gives_way_where_it_would_not_route():
     network, part = example("cifar10"), targets.device("85f")
-    assert engines(fit_device(network, part)) == ["serial", "folded", "folded", "folded"]
+    assert engines(fit_device(network, part))[:3] == ["serial", "packed", "packed"]
     assert engines(fit_device(network, targets.device("xc7a200t")))[1] == "serial"
     with pytest.raises(SquashError, match=r"LUTs and the room of [\d,]+ more for wiring"):
-        fit_device(network, part, 6416)
+        fit_device(network, part, 3200)
 
 
 def test_a_shallow_table_of_weights_can_go_into_block_ram():

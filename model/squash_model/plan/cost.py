@@ -1,7 +1,7 @@
 """What the parts of a module take on each FPGA family. The rates are fitted to Yosys's results."""
 
 from dataclasses import dataclass
-from math import ceil, log2, sqrt
+from math import ceil, log2
 
 from ..targets import Family
 from ..targets.records import Rates
@@ -73,8 +73,8 @@ class Fabric:
         return Cost(bits * per_bit)
 
     def wiring(self, luts: float) -> Cost:
-        """The room that logic with no locality needs: its wires lengthen with the side of its area."""
-        spread = sqrt(luts / _LOCAL_LUTS) if self.family.lut_inputs == 4 else 1
+        """The room that logic with no locality needs: enough that one of 20,000 LUTs fits no ECP5."""
+        spread = luts / _LOCAL_LUTS if self.family.lut_inputs == 4 else 1
         return Cost(wiring=luts * max(spread - 1, 0))
 
     def counter(self, *counts: int) -> Cost:
@@ -118,10 +118,14 @@ class Fabric:
         per_column = 1 if words <= 16 else 0.17 * words if self.family.lut_inputs == 4 else 0.55 * words**0.62
         return Cost(columns * per_column, columns)
 
+    def delay(self, clocks: int, bits: float) -> Cost:
+        """sq_delay."""
+        return Cost(bits) if self.rates.shift_registers and clocks > 2 else Cost(0, clocks * bits)
+
     def line_buffer(self, words: int, bits: int) -> Cost:
         """sq_line_buffer."""
         if not bits:
             return Cost()
         if words > 8:
             return self.ram(words - 1, bits) + self.counter(words - 1) + Cost(0, bits + bits_for(words))
-        return Cost(bits) if self.rates.shift_registers and words > 2 else Cost(0, words * bits)
+        return self.delay(words, bits)

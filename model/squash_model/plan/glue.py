@@ -11,7 +11,7 @@ from .block import Block
 from .cost import Cost, Fabric, bits_for
 
 
-def _slice_cost(width: int) -> Cost:
+def slice_cost(width: int) -> Cost:
     return Cost(width + 5, 2 * width + 2)
 
 
@@ -24,7 +24,7 @@ class FrameIn(Block):
         return {"WIDTH": self.in_width, "BEATS": self.clocks}
 
     def cost(self, fabric: Fabric) -> Cost:
-        return _slice_cost(self.in_width) + fabric.counter(self.clocks) + Cost(10, 3)
+        return slice_cost(self.in_width) + fabric.counter(self.clocks) + Cost(10, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class FrameOut(Block):
         return sizes | {"LANE_W": self.result.format.width, "BEATS": self.clocks}
 
     def cost(self, fabric: Fabric) -> Cost:
-        return _slice_cost(self.in_width) + fabric.counter(self.clocks)
+        return slice_cost(self.in_width) + fabric.counter(self.clocks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,7 @@ def gearbox_cost(fabric: Fabric, in_width: int, out_width: int) -> Cost:
     control = fabric.counter(wide // narrow) + Cost(5, 2)
     if out_width > in_width:
         return control + Cost(0, 2 * wide - narrow)
-    return control + fabric.multiplexer(wide // narrow, narrow) + Cost(0, wide) + _slice_cost(narrow)
+    return control + fabric.multiplexer(wide // narrow, narrow) + Cost(0, wide) + slice_cost(narrow)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -11,6 +11,7 @@ from ..ops.affine import Affine
 from ..passes.fold_scales import fold_cell_scales
 from ..passes.hoist_pools import hoist_max_pools
 from ..passes.sink_moves import sink_moves
+from ..passes.trim_convs import trim_convs
 from ..passes.weight_steps import find_weight_steps
 from ..value import Value
 from .calibration import calibration_size, draw
@@ -74,6 +75,7 @@ def quantise(
     graph = find_weight_steps(graph, width)
     graph = sink_moves(graph)
     graph = hoist_max_pools(graph)
+    graph = trim_convs(graph)
     source = Value(graph.input._replace(format=coding.format))
     reference = None if floats is None else float_reference(graph, floats)
     observer = Observer(source, coding.encode(sample.images)) if sample else None

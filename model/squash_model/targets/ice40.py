@@ -17,6 +17,7 @@ FAMILY = Family(
         block_ram_price=64,
         least_dsp_bits=11,
         dsp_registers=1.7,
+        dsp_adds=True,
         flip_flop_cells=0.6,
     ),
     engine=EngineRates(direct=1.28, counted=1.8, phased=2.08, result_bit=2.2),

@@ -32,6 +32,8 @@ class Rates:
     least_dsp_bits: int = 0  # narrower products stay in LUTs
     dsp_registers: float = 2.7  # flip-flops for each bit of a product, that stay outside a DSP block
     adder_after_dsp: float = 0.9  # the share of it that stays outside the block
+    dsp_adds: bool = False  # whether a DSP block takes in the adder and the registers of a chain of products
+    rows_in_adders: bool = False  # whether an adder's LUTs can also make a row of a product
     flip_flop_cells: float = 0  # logic cells that a flip-flop takes for itself
 
 

@@ -37,6 +37,8 @@ FAMILY = Family(
         least_dsp_bits=9,
         dsp_registers=0,
         adder_after_dsp=0.3,
+        dsp_adds=True,
+        rows_in_adders=True,
     ),
     engine=EngineRates(direct=1.02, counted=1.03, phased=1.06, result_bit=1.2, slice_bit=0.8),
     synthesis=Synthesis(

@@ -1,6 +1,6 @@
 """Every case by name: the directed ones, and those drawn from a seed."""
 
-from . import branch_cases, layer_cases, network_cases, neuron_cases, stream_cases, unit_cases
+from . import branch_cases, layer_cases, network_cases, neuron_cases, packed_cases, stream_cases, unit_cases
 from .case import StreamCase, seeded
 
 KINDS = {
@@ -8,11 +8,12 @@ KINDS = {
     "neuron": neuron_cases,
     "stream": stream_cases,
     "layer": layer_cases,
+    "packed": packed_cases,
     "network": network_cases,
     "branch": branch_cases,
 }
 # Directed cases for the modules that no unit, DSP layer or small network has.
-_ALSO_AS_GATES = ("mean-pool-sliding", "pad")
+_ALSO_AS_GATES = ("mean-pool-sliding", "pad", "packed")
 
 
 def directed() -> list[StreamCase]:
@@ -31,6 +32,7 @@ def for_gates() -> list[StreamCase]:
         *unit_cases.each_unit(),
         neuron_cases.directed()[0],
         *layer_cases.on_dsps(),
+        *packed_cases.on_dsps(),
         *network_cases.directed(),
         *(case for case in directed() if case.name in _ALSO_AS_GATES),
         *branch_cases.directed(),

@@ -9,7 +9,7 @@ from squash_model.graph import Window
 from squash_model.ops.add import Add
 from squash_model.ops.mul import Mul
 from squash_model.rtl import Bits
-from squash_tb.cases import branch_cases, layer_cases, stream_cases, unit_cases
+from squash_tb.cases import branch_cases, layer_cases, packed_cases, stream_cases, unit_cases
 from squash_tb.cases.case import StreamCase, seeded
 from squash_tb.cases.layer_cases import grid
 from squash_tb.dut import Dut
@@ -133,6 +133,7 @@ def _layers() -> list[Proof]:
         layer_cases.constant("serial", grid(1, 2, 1, 2), 1, Window((1, 2)), 2),
         layer_cases.constant("serial-phases", grid(1, 1, 6, 1), 1, Window((1, 1)), 3),
         layer_cases.folded("folded", grid(2, 2, 1, 1), 1, Window((2, 2)), (1, 1), weight_width=2),
+        packed_cases.packed("packed", grid(1, 2, 1, 1), 2, Window((1, 2)), (1, 1, 2), 1, weight_width=2),
     ]
     return [in_sequence(case) for case in cases]
 

@@ -1,44 +1,39 @@
-"""The two ways to build a convolution: constant weights in logic, or weights in RAM."""
+"""The ways to build a convolution: constant weights in logic, or weights in RAM."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 from math import ceil, log
 
 import numpy as np
 
-from ... import engine, rom
+from ... import engine
 from ...engine.constant import can_build
 from ...engine.style import Style, choose_style
-from ...fixed import Format
 from ...graph import Map
 from ...ops.conv import Conv
-from ...rtl import MAX_LOOP, MAX_TABLE_BITS, Bits, Parameters, window_parameters
+from ...rtl import Parameters
 from ..block import Choices, StageBlock, divisors
-from ..cost import Cost, Fabric, bits_for
+from ..cost import Cost, Fabric
 from ..glue import fifo_cost, gearbox_cost
-from ..pace import Pace, Steps, rows_read
-
-_SHALLOW_WORDS = range(17, 512)  # tables that take several LUTs a column, but may not fill a block RAM
-
-
-@dataclass(frozen=True, eq=False)
-class _Engine(StageBlock[Conv]):
-    mixes_channels = True
-
-    @property
-    def products(self) -> int:
-        return self.stage.weights.size * self.result.pixels
+from ..pace import Steps
+from .packed_conv import packed_options
+from .ram_conv import RamConv
 
 
 @dataclass(frozen=True, eq=False)
-class ConstantConv(_Engine):
+class ConstantConv(StageBlock[Conv]):
     """The parallel or the serial engine, at up to `budget` clocks a window."""
 
     budget: int
     leaves: str = "portable"
     module = "sq_conv"
+    mixes_channels = True
+
+    @property
+    def products(self) -> int:
+        return self.stage.weights.size * self.result.pixels
 
     @cached_property
     def style(self) -> Style:
@@ -103,19 +98,10 @@ class ConstantConv(_Engine):
 
 
 @dataclass(frozen=True, eq=False)
-class FoldedConv(_Engine):
-    outputs_at_once: int
-    weight_width: int
-    ram_rows: int
-    weights_in_blocks: bool = False  # even where synthesis would choose LUTs
-    block_words: int = rom.BLOCK_WORDS  # in the device's shallowest block RAM
-    module = "sq_conv_folded"
-    splits_dsps = True
+class FoldedConv(RamConv):
+    """A plain multiplier for each product. It suits the smallest layers, and a device that is not known."""
 
-    @staticmethod
-    @lru_cache(maxsize=256)
-    def weight_bits(conv: Conv) -> int:
-        return max(Format.holding(conv.weights.min(), conv.weights.max(), signed=True).width, 2)
+    module = "sq_conv_folded"
 
     @property
     def role(self) -> str:
@@ -131,90 +117,32 @@ class FoldedConv(_Engine):
 
     @property
     def words(self) -> int:
-        """Words of weights, which is also clocks a window."""
         return self.stage.weights.size // self.multipliers
-
-    @property
-    def is_portable(self) -> bool:
-        """Whether its vectors and loops are within every tool's limits."""
-        word = self.multipliers * self.weight_width
-        widest = max(word, self.in_width + self.lanes, self.out_width)
-        return widest <= MAX_TABLE_BITS and max(self.lanes, self.outputs_at_once) <= MAX_LOOP
-
-    @property
-    def clocks(self) -> int:
-        return max(self.result.rows * (self.result.columns * self.words + 2), super().clocks)
 
     @property
     def latency(self) -> int:
         return self.beats + 10 + (self.lanes - 1).bit_length()
-
-    def result_steps(self) -> Steps:
-        """A row of windows begins once all the rows that it reads are in RAM."""
-        clocks = np.full((self.result.rows, self.result.columns), self.words, np.int32)
-        clocks[:, 0] += 2
-        first_reader = np.searchsorted(
-            rows_read(self.source, self.stage.window)[1], np.arange(self.source.rows)
-        )
-        takes = np.repeat(first_reader.astype(np.int32) * self.result.columns, self.source.columns)
-        return Steps(clocks.ravel(), takes, np.arange(clocks.size, dtype=np.int32))
-
-    def settled(self, pace: Pace) -> tuple["FoldedConv", Pace]:
-        """`pace` is that at which it takes pixels into RAM. It reads them at a pace of its own."""
-        rows, start = pace.reading(self.source, self.stage.window)
-        if self.result.pixels == 1:  # A lone result need not be spread over the period.
-            start -= pace.period - self.words
-        return replace(self, ram_rows=rows), Pace.even(pace.period, self.result.pixels).later(start)
 
     @property
     def _on_dsps(self) -> int:
         return self.multipliers if self.dsps is None else self.dsps
 
     def parameters(self) -> Parameters:
-        stage = self.stage
-        by_beat = stage.weights.reshape(
-            -1, self.outputs_at_once, stage.weights[0].size // self.lanes, self.lanes
-        )
-        words = by_beat.swapaxes(1, 2).reshape(self.words, -1)
-        style = "block" if self.weights_in_blocks else "auto"
-        padding = (
-            Bits.pack(stage.pad_value, self.source.format.width) if any(stage.window.pads) else Bits(0, 1)
-        )
+        weights = self.stage.weights
+        by_beat = weights.reshape(-1, self.outputs_at_once, weights[0].size // self.lanes, self.lanes)
         return {
-            **window_parameters(stage.window, self.source),
-            **self.input_parameters(),
-            "OUTPUTS": self.result.channels,
-            "IN_LANES": self.lanes,
-            "OUT_LANES": self.outputs_at_once,
-            "WEIGHT_W": self.weight_width,
-            "SUM_W": self.result.format.width,
-            "RAM_ROWS": self.ram_rows,
+            **self._shared_parameters(by_beat.swapaxes(1, 2).reshape(self.words, -1)),
             "DSPS": self._on_dsps,
-            "WEIGHT_STYLE": style,
-            "PAD_VALUE": padding,
-            **rom.parameter("WEIGHTS", words, self.weight_width, style, self.block_words),
         }
 
     def cost(self, fabric: Fabric) -> Cost:
-        source, result, window = self.source, self.result, self.stage.window
-        x, sum_width = source.format.width + (not source.format.signed), result.format.width
-        depth, passes = self.ram_rows * source.columns * self.beats, result.channels // self.outputs_at_once
-
-        loops = (depth, source.columns * self.beats, self.beats, *window.kernel, passes, *result.shape[:2])
-        positions = 7 * bits_for(depth) + 7 * bits_for(2 * source.rows + self.ram_rows)
-        total = fabric.counter(*loops, self.words) + Cost(
-            positions * (1 if result.pixels > 1 else 0.8), positions * 0.8
-        )
-        total += fabric.ram(depth, self.in_width) + Cost(10, self.in_width + 25)
-        word = self.multipliers * self.weight_width
-        rows, columns = rom.shape(self.words, word, self.block_words)
-        total += fabric.rom(min(rows, self.words), columns * word, self.weights_in_blocks) + Cost(0, word)
-
+        x, sum_width = self.source.format.width + (not self.source.format.signed), self.result.format.width
+        total = self._memory_cost(fabric) + Cost(10, 20)
         total += self._on_dsps * fabric.multiplier(x, self.weight_width, use_dsp=True)
         total += (self.multipliers - self._on_dsps) * fabric.multiplier(x, self.weight_width, use_dsp=False)
         tree = (self.lanes - 1) * min(x + self.weight_width + 2, sum_width)
         lane = fabric.adder(tree + sum_width) + Cost(sum_width * fabric.rates.accumulator, tree + sum_width)
-        places = ceil((11 + (self.lanes - 1).bit_length()) / (self.words // passes))
+        places = ceil((11 + (self.lanes - 1).bit_length()) * self.lanes / self.stage.weights[0].size)
         return total + self.outputs_at_once * lane + fifo_cost(fabric, places, self.out_width)
 
 
@@ -227,16 +155,12 @@ def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
         for budget in budgets[name]
     )
     styles = {way.style: way for way in ways}
-    constant = [way for style, way in styles.items() if can_build(op, source.format, style)]
+    is_plain = op.groups == 1 and op.window.extent == op.window.kernel
+    constant = [way for style, way in styles.items() if is_plain and can_build(op, source.format, style)]
     yield from constant
     if "folded" in choices.engines or not constant:
-        rows = min(2 * op.window.kernel[0], 2 * source.rows)  # until the pace is known
-        bits = FoldedConv.weight_bits(op)
-        block_words = min(choices.device.family.ram_shapes)[0] if choices.device else rom.BLOCK_WORDS
-        for lanes, outputs in product(divisors(source.channels), divisors(len(op.weights))):
-            folded = FoldedConv(source, lanes, op, None, outputs, bits, rows, block_words=block_words)
-            if not folded.is_portable:
-                continue
-            yield folded
-            if choices.device and folded.words in _SHALLOW_WORDS:  # Only a known device has RAMs to spare.
-                yield replace(folded, weights_in_blocks=True)
+        yield from packed_options(op, choices, source)
+        if is_plain:
+            smallest = FoldedConv.smallest(op, choices, source)
+            for lanes, outputs in product(divisors(source.channels), divisors(len(op.weights))):
+                yield from replace(smallest, lanes=lanes, outputs_at_once=outputs).variants(choices)
