@@ -76,8 +76,8 @@ def test_a_large_serial_engine_gives_way_where_it_would_not_route():
     network, part = example("cifar10"), targets.device("85f")
     assert engines(fit_device(network, part))[:3] == ["serial", "packed", "packed"]
     assert engines(fit_device(network, targets.device("xc7a200t")))[1] == "serial"
-    with pytest.raises(SquashError, match=r"LUTs and the room of [\d,]+ more for wiring"):
-        fit_device(network, part, 3200)
+    serial = [block for block in plan(network, 4096).blocks if block.role == "serial"]
+    assert [block.cost(Fabric(part.family)).wiring > part.luts / 2 for block in serial[:2]] == [False, True]
 
 
 def test_a_shallow_table_of_weights_can_go_into_block_ram():

@@ -23,6 +23,7 @@ FAMILY = Family(
     ram_shapes=((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)),
     ram_share=0.5,
     multiplier=(25, 18),
+    usable=0.83,
     has_leaves=True,
     rates=Rates(
         adder=1.0,
