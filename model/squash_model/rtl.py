@@ -97,9 +97,11 @@ def pad_parameters(pads: Pads, source: Map) -> dict[str, Parameter]:
 
 
 def window_parameters(window: Window, source: Map) -> dict[str, Parameter]:
-    """`pad_parameters`, and the kernel and the stride."""
+    """`pad_parameters`, the kernel, the stride, and any dilation."""
     names = ("KERNEL_ROWS", "KERNEL_COLUMNS", "STRIDE_ROWS", "STRIDE_COLUMNS")
     sizes = dict(zip(names, (*window.kernel, *window.stride), strict=True))
+    if window.dilation != (1, 1):
+        sizes |= {"DILATION_ROWS": window.dilation[0], "DILATION_COLUMNS": window.dilation[1]}
     return {**pad_parameters(window.pads, source), **sizes}
 
 

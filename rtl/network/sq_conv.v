@@ -1,7 +1,8 @@
 // A convolution with constant weights: a splitter of pixels into digits, a window, and sq_dot.
 //
 // In: a pixel a beat, in raster order, channel 0 lowest. Out: the exact two's-complement sums of one window
-// position a beat, output 0 lowest. squash_model.engine.constant_engine gives every parameter.
+// position a beat, output 0 lowest. squash_model.engine.constant_engine gives every parameter. Groups need none:
+// the schedule joins each output only to its own group's channels.
 //
 // A pixel takes one clock for each DIGIT_W bits of IN_W, and a window position takes that times the schedule's
 // phases. The latency is that of the three parts together.
@@ -17,6 +18,7 @@ module sq_conv #(
     parameter integer KERNEL_COLUMNS = 2,  // the window's width
     parameter integer STRIDE_ROWS    = 1,  // rows between window positions
     parameter integer STRIDE_COLUMNS = 1,  // columns between window positions
+    parameter integer DILATION_ROWS = 1, DILATION_COLUMNS = 1,  // cells between taps
     parameter integer PAD_TOP        = 0,  // rows of padding above
     parameter integer PAD_LEFT       = 0,  // columns of padding to the left
     parameter integer PAD_BOTTOM     = 0,  // rows of padding below
@@ -85,6 +87,7 @@ module sq_conv #(
   sq_window #(
       .ROWS(ROWS), .COLUMNS(COLUMNS), .KERNEL_ROWS(KERNEL_ROWS), .KERNEL_COLUMNS(KERNEL_COLUMNS),
       .STRIDE_ROWS(STRIDE_ROWS), .STRIDE_COLUMNS(STRIDE_COLUMNS),
+      .DILATION_ROWS(DILATION_ROWS), .DILATION_COLUMNS(DILATION_COLUMNS),
       .PAD_TOP(PAD_TOP), .PAD_LEFT(PAD_LEFT), .PAD_BOTTOM(PAD_BOTTOM), .PAD_RIGHT(PAD_RIGHT),
       .WIDTH(BEAT_W), .BEATS(DIGITS), .PAD_VALUE(split(PAD_VALUE))
   ) window (

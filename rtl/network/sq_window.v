@@ -15,7 +15,8 @@ module sq_window #(
     parameter integer KERNEL_COLUMNS = 3,
     parameter integer STRIDE_ROWS    = 1,
     parameter integer STRIDE_COLUMNS = 1,
-    parameter integer PAD_TOP        = 1,  // each pad is smaller than the kernel
+    parameter integer DILATION_ROWS = 1, DILATION_COLUMNS = 1,  // cells between taps
+    parameter integer PAD_TOP        = 1,  // each pad is smaller than the window
     parameter integer PAD_LEFT       = 1,
     parameter integer PAD_BOTTOM     = 1,
     parameter integer PAD_RIGHT      = 1,
@@ -36,14 +37,15 @@ module sq_window #(
     larger = a > b ? a : b;
   endfunction
 
-  localparam integer OUT_ROWS = (PAD_TOP + ROWS + PAD_BOTTOM - KERNEL_ROWS) / STRIDE_ROWS + 1;
-  localparam integer OUT_COLUMNS = (PAD_LEFT + COLUMNS + PAD_RIGHT - KERNEL_COLUMNS) / STRIDE_COLUMNS + 1;
+  localparam integer HIGH = (KERNEL_ROWS - 1) * DILATION_ROWS + 1, WIDE = (KERNEL_COLUMNS - 1) * DILATION_COLUMNS + 1;
+  localparam integer OUT_ROWS = (PAD_TOP + ROWS + PAD_BOTTOM - HIGH) / STRIDE_ROWS + 1;
+  localparam integer OUT_COLUMNS = (PAD_LEFT + COLUMNS + PAD_RIGHT - WIDE) / STRIDE_COLUMNS + 1;
   // Each window needs a cell of its own to be emitted on.
   localparam integer MAP_ROWS = larger(ROWS, (OUT_ROWS - 1) * STRIDE_ROWS + 1);
   localparam integer MAP_COLUMNS = larger(COLUMNS, (OUT_COLUMNS - 1) * STRIDE_COLUMNS + 1);
   localparam integer PIXELS = MAP_ROWS * MAP_COLUMNS;
   // The pixel that completes the first window, and the pixel slots that a frame takes.
-  localparam integer LEAD = (KERNEL_ROWS - 1 - PAD_TOP) * MAP_COLUMNS + KERNEL_COLUMNS - 1 - PAD_LEFT;
+  localparam integer LEAD = (HIGH - 1 - PAD_TOP) * MAP_COLUMNS + WIDE - 1 - PAD_LEFT;
   localparam integer SLOTS = larger(PIXELS, LEAD + 1);
   localparam integer SLOT_W = SLOTS > 1 ? $clog2(SLOTS) : 1;
   localparam integer LAST_PIXEL = PIXELS - 1;
@@ -57,12 +59,13 @@ module sq_window #(
       sq_error_KERNEL_must_be_at_least_1 error ();
     end else if (STRIDE_ROWS < 1 || STRIDE_COLUMNS < 1) begin : g_bad_stride
       sq_error_STRIDE_must_be_at_least_1 error ();
+    end else if (DILATION_ROWS < 1 || DILATION_COLUMNS < 1) begin : g_bad_dilation
+      sq_error_DILATION_must_be_at_least_1 error ();
     end else if (PAD_TOP < 0 || PAD_LEFT < 0 || PAD_BOTTOM < 0 || PAD_RIGHT < 0 ||
-                 larger(PAD_TOP, PAD_BOTTOM) >= KERNEL_ROWS || larger(PAD_LEFT, PAD_RIGHT) >= KERNEL_COLUMNS)
+                 larger(PAD_TOP, PAD_BOTTOM) >= HIGH || larger(PAD_LEFT, PAD_RIGHT) >= WIDE)
     begin : g_bad_pad
       sq_error_PAD_must_be_from_0_to_KERNEL_minus_1 error ();
-    end else if (PAD_TOP + ROWS + PAD_BOTTOM < KERNEL_ROWS || PAD_LEFT + COLUMNS + PAD_RIGHT < KERNEL_COLUMNS)
-    begin : g_bad_size
+    end else if (PAD_TOP + ROWS + PAD_BOTTOM < HIGH || PAD_LEFT + COLUMNS + PAD_RIGHT < WIDE) begin : g_bad_size
       sq_error_ROWS_and_COLUMNS_must_hold_the_KERNEL error ();
     end else if (PIXELS == ROWS * COLUMNS) begin : g_direct
       assign {data, valid, s_axis_tready} = {s_axis_tdata, s_axis_tvalid, ready};
@@ -100,10 +103,12 @@ module sq_window #(
   sq_counter #(.COUNT(BEATS)) beats (.clk(clk), .rst(rst), .ce(step), .value(beat), .last(last_beat));
   sq_counter #(.COUNT(SLOTS)) slots (.clk(clk), .rst(rst), .ce(slot_ends), .value(slot), .last(last_slot));
   sq_window_position #(
-      .SIZE(MAP_COLUMNS), .KERNEL(KERNEL_COLUMNS), .STRIDE(STRIDE_COLUMNS), .PAD(PAD_LEFT), .POSITIONS(OUT_COLUMNS)
+      .SIZE(MAP_COLUMNS), .KERNEL(KERNEL_COLUMNS), .STRIDE(STRIDE_COLUMNS), .DILATION(DILATION_COLUMNS),
+      .PAD(PAD_LEFT), .POSITIONS(OUT_COLUMNS)
   ) across (.clk(clk), .rst(rst), .ce(window_ends), .wanted(column_wanted), .on_map(column_on_map), .last(last_column));
   sq_window_position #(
-      .SIZE(MAP_ROWS), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS), .PAD(PAD_TOP), .POSITIONS(OUT_ROWS)
+      .SIZE(MAP_ROWS), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS), .DILATION(DILATION_ROWS),
+      .PAD(PAD_TOP), .POSITIONS(OUT_ROWS)
   ) down (
       .clk(clk), .rst(rst), .ce(window_ends && last_column), .wanted(row_wanted), .on_map(row_on_map), .last(last_row)
   );
@@ -128,12 +133,12 @@ module sq_window #(
 
   generate
     if (KERNEL_ROWS > 1) begin : g_lines
-      sq_line_buffer #(.WIDTH(COLUMN_BITS - WIDTH), .DEPTH(MAP_COLUMNS * BEATS)) lines (
+      sq_line_buffer #(.WIDTH(COLUMN_BITS - WIDTH), .DEPTH(DILATION_ROWS * MAP_COLUMNS * BEATS)) lines (
           .clk(clk), .rst(rst), .ce(step), .d(newest[COLUMN_BITS-1:WIDTH]), .q(newest[COLUMN_BITS-WIDTH-1:0])
       );
     end
     if (KERNEL_COLUMNS > 1) begin : g_columns
-      sq_line_buffer #(.WIDTH((KERNEL_COLUMNS - 1) * COLUMN_BITS), .DEPTH(BEATS)) columns (
+      sq_line_buffer #(.WIDTH((KERNEL_COLUMNS - 1) * COLUMN_BITS), .DEPTH(DILATION_COLUMNS * BEATS)) columns (
           .clk(clk), .rst(rst), .ce(step),
           .d(taps[KERNEL_COLUMNS*COLUMN_BITS-1:COLUMN_BITS]), .q(taps[(KERNEL_COLUMNS-1)*COLUMN_BITS-1:0])
       );

@@ -1,6 +1,6 @@
 // Follows a window along the rows or the columns of a map, one cell for each `ce`.
 //
-// At cell i, the window's taps lie on cells i - PAD to i - PAD + KERNEL - 1.
+// At cell i, tap k of the window lies on cell i - PAD + k x DILATION.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
@@ -8,6 +8,7 @@ module sq_window_position #(
     parameter integer SIZE      = 8,  // cells
     parameter integer KERNEL    = 3,  // taps
     parameter integer STRIDE    = 2,  // cells between the windows that are wanted
+    parameter integer DILATION  = 1,  // cells between taps
     parameter integer PAD       = 1,  // padding before the first cell
     parameter integer POSITIONS = 4   // windows that are wanted
 ) (
@@ -28,9 +29,9 @@ module sq_window_position #(
   genvar k;
   generate
     for (k = 0; k < KERNEL; k = k + 1) begin : g_tap
-      localparam integer LAST_ON_MAP = SIZE - 1 + PAD - k;
+      localparam integer LAST_ON_MAP = SIZE - 1 + PAD - k * DILATION;
       sq_span #(
-          .W(W), .FIRST(PAD - k), .LAST(LAST_ON_MAP < LAST_WANTED ? LAST_ON_MAP : 1 << W), .STRIDE(1)
+          .W(W), .FIRST(PAD - k * DILATION), .LAST(LAST_ON_MAP < LAST_WANTED ? LAST_ON_MAP : 1 << W), .STRIDE(1)
       ) span (.index(index), .hit(on_map[k]));
     end
   endgenerate

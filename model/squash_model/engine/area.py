@@ -39,14 +39,15 @@ def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
     outputs, inputs = len(conv.weights), conv.weights[0].size
     style = choose_style(inputs, source.format.width, beats)
     terms, sum_width = _sizes(conv, source.format)
-    luts, flip_flops = terms * np.exp(np.dot(FITS[style.counted], features(terms, outputs, inputs, style)))
+    one_group = features(max(terms // conv.groups, 1), outputs // conv.groups, inputs, style)
+    luts, flip_flops = terms * np.exp(np.dot(FITS[style.counted], one_group))
 
     if not style.counted:
         luts *= rates.direct
     elif style.phases > 1:
         luts *= rates.phased
     else:
-        flip_flops += inputs * style.digit_width if rates.merges_registers else 0.8 * luts
+        flip_flops += conv.groups * inputs * style.digit_width if rates.merges_registers else 0.8 * luts
         luts *= rates.counted
     result_bits, sliced = outputs * sum_width, style.beats == 1
     luts += result_bits * (rates.result_bit + (rates.slice_bit if sliced else 0))

@@ -19,6 +19,7 @@ from .schedule import encode
 from .style import MAX_INPUTS, Style, choose_style
 
 MAX_TERMS = 1 << 19  # non-zero signed binary digits, over all the weights, at a bit a clock; otherwise half
+MAX_WINDOW = 1 << 14  # inputs, over all the groups
 MAX_SUM_BITS = 60  # input bits + weight bits + log2(inputs)
 
 
@@ -44,7 +45,10 @@ class Engine:
 
 def dot_engine(weights: np.ndarray, codes: Format, beats: int, family: str = "portable") -> Engine:
     """`sq_dot` for weights [outputs, inputs] @ x. It takes the digits of x - codes.min, which is unsigned."""
-    style = _checked_style(weights, codes, beats, family)
+    return _dot_engine(weights, codes, _checked_style(weights, codes, beats, family), family)
+
+
+def _dot_engine(weights: np.ndarray, codes: Format, style: Style, family: str) -> Engine:
     outputs, inputs = weights.shape
     graph = build_graph(weights, style)
     # Each clock adds 1 and its share of the graph's constant, at the place of its digit.
@@ -69,7 +73,8 @@ def constant_engine(conv: Conv, source: Map, beats: int, family: str = "portable
     """`sq_conv` for `conv` on `source`, at no more than `beats` clocks a pixel."""
     weights = conv.weights.reshape(len(conv.weights), -1)
     try:
-        dot = dot_engine(weights, source.format, beats, family)
+        style = _checked_style(weights, source.format, beats, family, conv.groups)
+        dot = _dot_engine(_over_all_channels(conv), source.format, style, family)
     except SquashError as error:
         raise SquashError(f"layer {conv.name!r}: {error}") from None
     parameters: dict[str, Parameter] = {
@@ -83,6 +88,15 @@ def constant_engine(conv: Conv, source: Map, beats: int, family: str = "portable
     return Engine("sq_conv", parameters, dot.style, dot.graph)
 
 
+def _over_all_channels(conv: Conv) -> np.ndarray:
+    """The weights [outputs, inputs], with zeros on the channels of other groups. A zero costs no logic."""
+    outputs, channels = len(conv.weights), conv.weights.shape[-1]
+    own = conv.weights.reshape(outputs, -1, channels)
+    spread = np.zeros((*own.shape[:2], conv.groups, channels), own.dtype)
+    spread[np.arange(outputs), :, np.arange(outputs) // (outputs // conv.groups)] = own
+    return spread.reshape(outputs, -1)
+
+
 def sum_format(weights: np.ndarray, codes: Format) -> Format:
     """The format of weights [outputs, inputs] @ x."""
     inputs = weights.shape[1]
@@ -92,7 +106,7 @@ def sum_format(weights: np.ndarray, codes: Format) -> Format:
 
 def can_build(conv: Conv, codes: Format, style: Style) -> bool:
     """Whether the layer is within the limits of `constant_engine`."""
-    return not _excess(_measured(conv), codes, style) and max(conv.window.kernel) <= MAX_LOOP
+    return not _excess(_measured(conv), codes, style, conv.groups) and max(conv.window.kernel) <= MAX_LOOP
 
 
 class _Size(NamedTuple):
@@ -113,11 +127,12 @@ def _measured(conv: Conv) -> _Size:
     return _Size.of(conv.weights.reshape(len(conv.weights), -1))
 
 
-def _excess(size: _Size, codes: Format, style: Style) -> str:
+def _excess(size: _Size, codes: Format, style: Style, groups: int) -> str:
     """The limit that is passed, if any is."""
     one_bit = style.counted and style.digit_width == 1
     sizes = {
         "inputs to each sum": (size.inputs, MAX_INPUTS),
+        "inputs in all": (size.inputs * groups, MAX_WINDOW),
         "outputs": (size.outputs, MAX_LOOP),
         "bits in a sum": (codes.width + size.weight_bits + size.inputs.bit_length(), MAX_SUM_BITS),
         "non-zero binary digits in the weights": (size.terms, MAX_TERMS if one_bit else MAX_TERMS // 2),
@@ -126,7 +141,7 @@ def _excess(size: _Size, codes: Format, style: Style) -> str:
     return next(passed, "")
 
 
-def _checked_style(weights: np.ndarray, codes: Format, beats: int, family: str) -> Style:
+def _checked_style(weights: np.ndarray, codes: Format, beats: int, family: str, groups: int = 1) -> Style:
     if family not in LEAVES:
         raise SquashError(f"the engines' leaf modules are {' or '.join(LEAVES)}, not {family!r}")
     if beats < 1:
@@ -134,6 +149,6 @@ def _checked_style(weights: np.ndarray, codes: Format, beats: int, family: str) 
     if weights.dtype.kind not in "iu" or weights.ndim != 2 or not weights.size:
         raise SquashError(f"weights must be integers [outputs, inputs], not {weights.dtype} {weights.shape}")
     style = choose_style(weights.shape[1], codes.width, beats)
-    if excess := _excess(_Size.of(weights), codes, style):
+    if excess := _excess(_Size.of(weights), codes, style, groups):
         raise SquashError(f"a constant-weight engine takes at most {excess}")
     return style

@@ -9,7 +9,8 @@ def signed_digits(weights: np.ndarray) -> np.ndarray:
     Where plain binary needs no more digits than the canonical form it is used, since its terms lie closer
     together and so make narrower sums.
     """
-    size = np.abs(weights.astype(np.int64))
+    used = weights != 0  # A grouped layer's are mostly zeros.
+    size = np.abs(weights[used].astype(np.int64))
     half, triple = size >> 1, size + (size >> 1)
     up, down = triple & (triple ^ half), half & (triple ^ half)
     canonical, binary = up | down, size
@@ -18,5 +19,7 @@ def signed_digits(weights: np.ndarray) -> np.ndarray:
     plain = binary == 0
     up, down = np.where(plain, size, up), np.where(plain, 0, down)
     places = range(max(int(up.max(initial=0)).bit_length(), 1))
-    digits = [((up >> place & 1) - (down >> place & 1)) * np.sign(weights) for place in places]
-    return np.array(digits, np.int8)
+    digits = np.zeros((len(places), *weights.shape), np.int8)
+    for place in places:
+        digits[place][used] = ((up >> place & 1) - (down >> place & 1)) * np.sign(weights[used])
+    return digits

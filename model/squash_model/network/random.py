@@ -1,6 +1,7 @@
 """Seeded small networks with awkward geometry and formats, for testing whatever consumes a network."""
 
 from collections.abc import Sequence
+from math import gcd
 
 import numpy as np
 
@@ -9,13 +10,18 @@ from ..fixed import ARITHMETIC_BITS, PIXEL, Format
 from ..graph import Graph, Map, Node, Op, Window
 from ..ops.activation import Activation
 from ..ops.add import Add
+from ..ops.argmax import ArgMax
 from ..ops.concat import Concat
 from ..ops.conv import Conv
+from ..ops.crop import Crop
+from ..ops.depth_to_space import DepthToSpace
 from ..ops.lookup import Lookup
 from ..ops.mul import Mul
 from ..ops.pad import Pad
 from ..ops.pool import Pool
 from ..ops.requantise import Requantise
+from ..ops.reshape import Reshape
+from ..ops.resize import Resize
 
 FUNCTIONS = tuple(name for name, unit in units.FUNCTIONS.items() if unit.monotonic)
 
@@ -85,6 +91,28 @@ def random_graph(
     return network
 
 
+def random_convolution(rng: np.random.Generator) -> Graph:
+    """One Conv, which is often grouped, depthwise or dilated."""
+    draw = _small_draw(rng, (1, 2, 4, 6))
+    groups = draw.groups(draw.map.channels)
+    draw.conv(groups * draw.number(1, 2), window=draw.window(dilated=True), groups=groups)
+    return Graph(draw.maps[0], tuple(draw.nodes))
+
+
+def random_move(rng: np.random.Generator) -> Graph:
+    """One operator that only moves or picks values."""
+    draw = _small_draw(rng, (1, 2, 4, 6, 12))
+    draw.move()
+    return Graph(draw.maps[0], tuple(draw.nodes))
+
+
+def _small_draw(rng: np.random.Generator, channels: Sequence[int]) -> "_Draw":
+    rows, columns, width = (int(size) for size in rng.integers([1, 1, 2], [8, 8, 6]))
+    return _Draw(
+        rng, Map(rows, columns, int(rng.choice(channels)), Format(width, bool(rng.integers(2)))), 3, 5
+    )
+
+
 class _Draw:
     """Appends random nodes to the current value, and follows some random frames through them."""
 
@@ -107,18 +135,44 @@ class _Draw:
     def chance(self, probability: float) -> bool:
         return bool(self.rng.random() < probability)
 
-    def conv(self, outputs: int, dense: bool = False, window: Window | None = None) -> None:
-        window = window or (Window(self.map.shape[:2]) if dense else self._window())
+    def conv(self, outputs: int, dense: bool = False, window: Window | None = None, groups: int = 1) -> None:
+        window = window or (Window(self.map.shape[:2]) if dense else self.window())
         codes = Format(self.number(2, self.max_bits), signed=True)
-        shape = (outputs, *window.kernel, self.map.channels)
+        shape = (outputs, *window.kernel, self.map.channels // groups)
         weights = self.rng.integers(codes.min, codes.max + 1, shape)
         if self.chance(0.3):
             weights *= self.rng.random(shape) < 0.5
-        weights[0, window.pads[0], window.pads[1], 0] = self.rng.choice([codes.min, codes.max])
-        self._append(Conv(self._name("conv"), weights, window, self._pad_value()))
+        weights[0, window.pads[0] // window.dilation[0], window.pads[1] // window.dilation[1], 0] = (
+            self.rng.choice([codes.min, codes.max])
+        )
+        self._append(Conv(self._name("conv"), weights, window, self._pad_value(), groups=groups))
+
+    def groups(self, *counts: int) -> int:
+        """A number that divides all the counts."""
+        common = gcd(*counts)
+        return int(self.rng.choice([n for n in range(1, common + 1) if common % n == 0]))
+
+    def move(self) -> None:
+        rows, columns, channels, _ = self.map
+        name, kind = self._name("move"), self.rng.choice(["resize", "shuffle", "crop", "reshape", "argmax"])
+        if kind == "resize":
+            self._append(Resize(name, (self.number(1, 3), self.number(1, 3))))
+        elif kind == "shuffle":
+            high = self.groups(channels)
+            self._append(DepthToSpace(name, (high, self.groups(channels // high))))
+        elif kind == "crop":
+            top, left = self.number(0, rows - 1), self.number(0, columns - 1)
+            bottom, right = self.number(0, rows - 1 - top), self.number(0, columns - 1 - left)
+            self._append(Crop(name, (top, left, bottom, right)))
+        elif kind == "reshape":
+            channels = self.groups(self.map.size)
+            rows = self.groups(self.map.size // channels)
+            self._append(Reshape(name, rows, self.map.size // channels // rows, channels))
+        else:
+            self._append(ArgMax(name, last=self.chance(0.5)))
 
     def pool(self, window: Window | None = None) -> None:
-        window = window or (Window(self.map.shape[:2]) if self.chance(0.1) else self._window())
+        window = window or (Window(self.map.shape[:2]) if self.chance(0.1) else self.window())
         if self.chance(0.5):
             self._append(Pool(self._name("pool"), "max", window))
         else:
@@ -151,18 +205,22 @@ class _Draw:
         out_frac = self.number(2, max(2, min(self.max_bits, 12) - 1))
         self._append(Activation(self._name(function), function, in_frac, out_frac, self.number(1, 4)))
 
-    def _window(self) -> Window:
+    def window(self, dilated: bool = False) -> Window:
         kernel, stride, before, after = [], [], [], []
-        for size in self.map.shape[:2]:
-            length = self.number(1, min(self.max_kernel, size + 2))
+        dilation = (self.number(1, 3), self.number(1, 3)) if dilated else (1, 1)
+        for size, spacing in zip(self.map.shape[:2], dilation, strict=True):
+            kernel.append(self.number(1, min(self.max_kernel, size + 2)))
+            length = (kernel[-1] - 1) * spacing + 1
             pads = [self.number(0, length - 1) for _ in range(2)] if self.chance(0.6) else [0, 0]
             pads[self.number(0, 1)] += max(0, length - size - sum(pads))
-            kernel.append(length)
             stride.append(1 if self.chance(0.6) else self.number(2, min(length + 1, 4)))
             before.append(pads[0])
             after.append(pads[1])
         return Window(
-            (kernel[0], kernel[1]), (stride[0], stride[1]), (before[0], before[1], after[0], after[1])
+            (kernel[0], kernel[1]),
+            (stride[0], stride[1]),
+            (before[0], before[1], after[0], after[1]),
+            dilation,
         )
 
     def _pad_value(self) -> np.ndarray:
@@ -209,25 +267,45 @@ class _Branches(_Draw):
         self._narrow()
 
     def layer(self, depth: int, channels: int | None = None) -> None:
-        kind = self.rng.choice(["branches" if depth > 0 else "conv", "conv", "pad", "pool", "lookup"])
+        kind = self.rng.choice(["branches" if depth > 0 else "conv", "conv", "pad", "pool", "lookup", "move"])
         if kind == "branches":
             self.branches(depth)
         elif kind == "pool":
             self.pool(self._same(1))
+        elif kind == "move":
+            self._there_and_back()
         elif kind == "lookup":
             shape = (self.map.channels,) if self.chance(0.5) else ()
             table = self.rng.integers(-self.number(0, 1) * 20, 20, (*shape, 1 << self.map.format.width))
             self._append(Lookup(self._name("lookup"), table))
         else:
-            window = self._same(1)
+            window, outputs = (
+                self._same(1, dilated=self.chance(0.3)),
+                channels or self.number(1, self.max_channels),
+            )
             if kind == "pad" and any(window.pads):
                 self._append(Pad(self._name("pad"), window.pads, self._pad_value()))
-                window = Window(window.kernel)
-            self.conv(channels or self.number(1, self.max_channels), window=window)
+                window = Window(window.kernel, dilation=window.dilation)
+            self.conv(outputs, window=window, groups=self.groups(outputs, self.map.channels))
         self._narrow()
         if channels and channels != self.map.channels:
             self.conv(channels, window=Window((1, 1)))
             self._narrow()
+
+    def _there_and_back(self) -> None:
+        """Another shape and back, or half the size and back, as in a U-Net."""
+        rows, columns, channels, _ = self.map
+        if self.chance(0.3):
+            self._append(Reshape(self._name("reshape"), 1, rows, columns * channels))
+            self.conv(columns * channels, window=Window((1, 1)), groups=columns)
+            self._append(Reshape(self._name("reshape"), rows, columns, channels))
+            return
+        shuffled = self.chance(0.5)
+        self.conv(4 * channels if shuffled else channels, window=self._same(2))
+        self._narrow()
+        self._append((DepthToSpace if shuffled else Resize)(self._name("enlarge"), (2, 2)))
+        if rows % 2 or columns % 2:
+            self._append(Crop(self._name("crop"), (rows % 2, 0, 0, columns % 2)))
 
     def _branch(self, start: int, depth: int, stride: int, channels: int | None) -> int:
         self.value = start
@@ -248,8 +326,10 @@ class _Branches(_Draw):
         if self.map.format.width > self.max_bits:
             self.requantise(Format(self.number(3, self.max_bits), signed=self.chance(0.5)))
 
-    def _same(self, stride: int) -> Window:
+    def _same(self, stride: int, dilated: bool = False) -> Window:
         """Its positions are the map's, divided by `stride`, however its padding is shared."""
-        high, wide = (self.number(1, self.max_kernel) for _ in range(2))
+        kernel = self.number(1, self.max_kernel), self.number(1, self.max_kernel)
+        dilation = (self.number(1, 3), self.number(1, 3)) if dilated else (1, 1)
+        high, wide = Window(kernel, dilation=dilation).extent
         top, left = self.number(0, high - 1), self.number(0, wide - 1)
-        return Window((high, wide), (stride, stride), (top, left, high - 1 - top, wide - 1 - left))
+        return Window(kernel, (stride, stride), (top, left, high - 1 - top, wide - 1 - left), dilation)

@@ -106,6 +106,11 @@ class Block(ABC):
         """The steps that make its result, if they follow `steps` at a distance, from a buffer of its own."""
         return self.steps()
 
+    @property
+    def begins_early(self) -> bool:
+        """Whether a pixel may begin to leave before the last pixel that it needs has begun to come in."""
+        return False
+
     def settled(self, pace: Pace) -> tuple[Self, Pace]:
         """The block with its own buffers sized, and its result's pace, given the pace of its steps."""
         return self, pace

@@ -50,7 +50,8 @@ def safe_depths(stages: Sequence[Block], inputs: Inputs) -> dict[int, list[int]]
 
 def _through(block: Block, least: np.ndarray, most: np.ndarray) -> Progress:
     needs, pixels = block.result_steps().needs(), block.source.pixels
-    return count_up_to(needs, pixels, least), count_up_to(needs.clip(max=pixels), pixels, most)
+    begun = count_up_to(needs.clip(max=pixels), pixels, most) + int(block.begins_early)
+    return count_up_to(needs, pixels, least), begun
 
 
 def _join(block: Block, given: list[Progress]) -> tuple[Progress, list[int]]:

@@ -1,6 +1,15 @@
 """Every case by name: the directed ones, and those drawn from a seed."""
 
-from . import branch_cases, layer_cases, network_cases, neuron_cases, packed_cases, stream_cases, unit_cases
+from . import (
+    branch_cases,
+    layer_cases,
+    move_cases,
+    network_cases,
+    neuron_cases,
+    packed_cases,
+    stream_cases,
+    unit_cases,
+)
 from .case import StreamCase, seeded
 
 KINDS = {
@@ -10,10 +19,11 @@ KINDS = {
     "layer": layer_cases,
     "packed": packed_cases,
     "network": network_cases,
+    "move": move_cases,
     "branch": branch_cases,
 }
 # Directed cases for the modules that no unit, DSP layer or small network has.
-_ALSO_AS_GATES = ("mean-pool-sliding", "pad", "packed")
+_ALSO_AS_GATES = ("mean-pool-sliding", "pad", "packed", "resize", "crop", "argmax")
 
 
 def directed() -> list[StreamCase]:

@@ -10,13 +10,13 @@ import numpy as np
 from squash_model.fixed import Format
 from squash_model.graph import Graph, Map, Window
 from squash_model.network.evaluate import evaluate
-from squash_model.network.random import random_network
+from squash_model.network.random import random_convolution, random_network
 from squash_model.ops.conv import Conv, patches
 from squash_model.ops.pad import Pad, padded
 from squash_model.ops.pool import Pool
 from squash_model.ops.requantise import Requantise
 from squash_model.plan.block import StageBlock, divisors
-from squash_model.plan.operators.conv import ConstantConv, FoldedConv
+from squash_model.plan.operators.conv import ConstantConv, FoldedConv, folded_lanes
 from squash_model.plan.operators.pad import PadBlock
 from squash_model.plan.operators.pool import PoolBlock
 from squash_model.plan.operators.requantise import RequantiseBlock
@@ -31,6 +31,7 @@ from .case import StreamCase, hard_frames, seeded
 _CLOCKS = 3000  # of one run without stalls, roughly
 _FEWEST_FRAMES = 8
 _SAME = (1, 1, 1, 1)
+_DILATED = Window((3, 2), pads=(2, 1, 2, 2), dilation=(2, 3))
 
 
 def datapath_case(name: str, path: Datapath, network: Graph, clocks_per_frame: float) -> StreamCase:
@@ -58,23 +59,31 @@ def grid(rows: int, columns: int, channels: int, width: int, signed: bool = Fals
     return Map(rows, columns, channels, Format(width, signed))
 
 
-def convolution(name: str, source: Map, outputs: int, window: Window, weight_width: int = 4) -> Conv:
+def convolution(
+    name: str, source: Map, outputs: int, window: Window, weight_width: int = 4, groups: int = 1
+) -> Conv:
     """Seeded weights and padding."""
     rng, limit = seeded(name), 1 << (weight_width - 1)
-    weights = rng.integers(-limit, limit, (outputs, *window.kernel, source.channels))
+    weights = rng.integers(-limit, limit, (outputs, *window.kernel, source.channels // groups))
     padding = rng.integers(source.format.min, source.format.max + 1, source.channels)
-    return Conv(name, weights, window, padding)
+    return Conv(name, weights, window, padding, groups=groups)
 
 
 def constant(
-    name: str, source: Map, outputs: int, window: Window, clocks: int, leaves: str = "portable"
+    name: str,
+    source: Map,
+    outputs: int,
+    window: Window,
+    clocks: int,
+    leaves: str = "portable",
+    groups: int = 1,
 ) -> StreamCase:
-    conv = convolution(name, source, outputs, window)
+    conv = convolution(name, source, outputs, window, groups=groups)
     return block_case(name, ConstantConv(source, source.channels, conv, None, clocks, leaves))
 
 
 def _folded_block(conv: Conv, source: Map, lanes: Sequence[int], dsps: int | None) -> FoldedConv:
-    rows = 2 * max(conv.window.kernel[0], conv.window.stride[0])
+    rows = 2 * max(conv.window.extent[0], conv.window.stride[0])
     return FoldedConv(source, lanes[0], conv, dsps, lanes[1], FoldedConv.weight_bits(conv), rows)
 
 
@@ -86,8 +95,9 @@ def folded(
     lanes: Sequence[int],
     dsps: int = 0,
     weight_width: int = 4,
+    groups: int = 1,
 ) -> StreamCase:
-    conv = convolution(name, source, outputs, window, weight_width)
+    conv = convolution(name, source, outputs, window, weight_width, groups)
     return block_case(name, _folded_block(conv, source, lanes, dsps))
 
 
@@ -174,6 +184,11 @@ def directed() -> list[StreamCase]:
         folded("folded-pointwise", grid(3, 6, 2, 3), 2, Window((1, 1)), (2, 2)),
         folded("folded-same", grid(4, 3, 2, 2), 2, Window((3, 3), pads=_SAME), (1, 1), weight_width=2),
         folded("folded-skipping", grid(11, 9, 1, 2), 1, Window((2, 3), (3, 2), (1, 2, 0, 1)), (1, 1)),
+        constant("serial-depthwise", grid(3, 4, 3, 3), 6, Window((3, 3), pads=_SAME), 3, groups=3),
+        folded("folded-grouped", grid(3, 3, 8, 2), 4, Window((2, 2), pads=(1, 0, 0, 1)), (2, 1), groups=2),
+        folded("folded-depthwise", grid(4, 3, 4, 3), 8, Window((3, 2), (2, 1), _SAME), (2, 4), 3, groups=4),
+        folded("folded-dilated", grid(5, 6, 2, 2), 1, _DILATED, (1, 1)),
+        window("window-dilated", grid(5, 6, 3, 2), _DILATED),
         window("window-enlarged", grid(2, 3, 3, 2), Window((3, 2), pads=(2, 1, 2, 1))),
         window("window-small-map", grid(2, 3, 2, 2), Window((3, 4), pads=(0, 0, 2, 3))),
         window("window-strided", grid(5, 7, 3, 2), Window((3, 3), (2, 2), (1, 0, 1, 1))),
@@ -196,7 +211,10 @@ def directed() -> list[StreamCase]:
 
 def drawn(rng: np.random.Generator) -> StreamCase:
     """A stage of a random network, built in any of the ways that suit it."""
-    network = random_network(rng, layers=1, input_format=None, functions=())
+    if rng.random() < 0.3:
+        network = random_convolution(rng)
+    else:
+        network = random_network(rng, layers=1, input_format=None, functions=())
     index = int(rng.integers(len(network.ops)))
     stage, source = network.ops[index], network.maps[index]
     lanes, dsps = int(rng.choice(divisors(source.channels))), 0 if rng.integers(2) else None
@@ -206,7 +224,8 @@ def drawn(rng: np.random.Generator) -> StreamCase:
             source, lanes, stage, dsps
         )
     elif rng.integers(2):
-        block = _folded_block(stage, source, (lanes, int(rng.choice(divisors(len(stage.weights))))), dsps)
+        pairs = folded_lanes(stage)
+        block = _folded_block(stage, source, pairs[rng.integers(len(pairs))], dsps)
     else:
         clocks, leaves = int(rng.integers(1, 3 * source.format.width)), str(rng.choice(["portable", "xc7"]))
         block = ConstantConv(source, source.channels, stage, dsps, clocks, leaves)

@@ -58,7 +58,7 @@ class ConstantConv(StageBlock[Conv]):
         return (
             rows,
             columns,
-            (window.kernel[0] - 1 - window.pads[0]) * columns + window.kernel[1] - 1 - window.pads[1],
+            (window.extent[0] - 1 - window.pads[0]) * columns + window.extent[1] - 1 - window.pads[1],
         )
 
     @property
@@ -93,27 +93,36 @@ class ConstantConv(StageBlock[Conv]):
         total += gearbox_cost(fabric, digits * beat, beat)
         total += fabric.counter(digits, rows, columns, rows * columns)
         total += fabric.wiring(dot.luts if self.style.counted else 0)
-        total += fabric.line_buffer(columns * digits, (high - 1) * beat)
-        return total + fabric.line_buffer(digits, (wide - 1) * high * beat)
+        down, across = self.stage.window.dilation
+        total += fabric.line_buffer(down * columns * digits, (high - 1) * beat)
+        return total + fabric.line_buffer(across * digits, (wide - 1) * high * beat)
 
 
 @dataclass(frozen=True, eq=False)
 class FoldedConv(RamConv):
-    """A plain multiplier for each product. It suits the smallest layers, and a device that is not known."""
+    """A plain multiplier for each product. It suits the smallest layers, and a device that is not known.
+
+    Its lanes in and out either divide those of one group, or are the whole of several groups.
+    """
 
     module = "sq_conv_folded"
 
     @property
     def role(self) -> str:
-        return f"folded {self.lanes} x {self.outputs_at_once}"
+        return f"folded {self.terms} x {self.outputs_at_once}"
 
     @property
     def out_lanes(self) -> int:
         return self.outputs_at_once
 
     @property
+    def terms(self) -> int:
+        """Products that each sum gains in a clock."""
+        return min(self.lanes, self.stage.weights.shape[-1])
+
+    @property
     def multipliers(self) -> int:
-        return self.lanes * self.outputs_at_once
+        return self.terms * self.outputs_at_once
 
     @property
     def words(self) -> int:
@@ -121,7 +130,7 @@ class FoldedConv(RamConv):
 
     @property
     def latency(self) -> int:
-        return self.beats + 10 + (self.lanes - 1).bit_length()
+        return self.beats + 10 + (self.terms - 1).bit_length()
 
     @property
     def _on_dsps(self) -> int:
@@ -129,21 +138,26 @@ class FoldedConv(RamConv):
 
     def parameters(self) -> Parameters:
         weights = self.stage.weights
-        by_beat = weights.reshape(-1, self.outputs_at_once, weights[0].size // self.lanes, self.lanes)
-        return {
-            **self._shared_parameters(by_beat.swapaxes(1, 2).reshape(self.words, -1)),
-            "DSPS": self._on_dsps,
-        }
+        by_beat = weights.reshape(-1, self.outputs_at_once, weights[0].size // self.terms, self.terms)
+        shared = self._shared_parameters(by_beat.swapaxes(1, 2).reshape(self.words, -1))
+        return {**shared, "GROUPS": self.stage.groups, "DSPS": self._on_dsps}
 
     def cost(self, fabric: Fabric) -> Cost:
         x, sum_width = self.source.format.width + (not self.source.format.signed), self.result.format.width
         total = self._memory_cost(fabric) + Cost(10, 20)
         total += self._on_dsps * fabric.multiplier(x, self.weight_width, use_dsp=True)
         total += (self.multipliers - self._on_dsps) * fabric.multiplier(x, self.weight_width, use_dsp=False)
-        tree = (self.lanes - 1) * min(x + self.weight_width + 2, sum_width)
+        tree = (self.terms - 1) * min(x + self.weight_width + 2, sum_width)
         lane = fabric.adder(tree + sum_width) + Cost(sum_width * fabric.rates.accumulator, tree + sum_width)
-        places = ceil((11 + (self.lanes - 1).bit_length()) * self.lanes / self.stage.weights[0].size)
+        places = ceil((11 + (self.terms - 1).bit_length()) / (self.words // self.output.beats))
         return total + self.outputs_at_once * lane + fifo_cost(fabric, places, self.out_width)
+
+
+def folded_lanes(conv: Conv) -> list[tuple[int, int]]:
+    """Every pair of lanes in and out that `FoldedConv` can have."""
+    channels, outputs = conv.weights.shape[-1], len(conv.weights) // conv.groups
+    abreast = [(groups * channels, groups * outputs) for groups in divisors(conv.groups)[1:]]
+    return [*product(divisors(channels), divisors(outputs)), *abreast]
 
 
 def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
@@ -155,12 +169,10 @@ def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
         for budget in budgets[name]
     )
     styles = {way.style: way for way in ways}
-    is_plain = op.groups == 1 and op.window.extent == op.window.kernel
-    constant = [way for style, way in styles.items() if is_plain and can_build(op, source.format, style)]
+    constant = [way for style, way in styles.items() if can_build(op, source.format, style)]
     yield from constant
     if "folded" in choices.engines or not constant:
         yield from packed_options(op, choices, source)
-        if is_plain:
-            smallest = FoldedConv.smallest(op, choices, source)
-            for lanes, outputs in product(divisors(source.channels), divisors(len(op.weights))):
-                yield from replace(smallest, lanes=lanes, outputs_at_once=outputs).variants(choices)
+        smallest = FoldedConv.smallest(op, choices, source)
+        for lanes, outputs in folded_lanes(op):
+            yield from replace(smallest, lanes=lanes, outputs_at_once=outputs).variants(choices)
