@@ -15,6 +15,7 @@ from ..graph import Map, Window
 
 _SLACK = 1e-6  # against rounding, in clocks
 _PART = 1 << 18  # pixels that are looked up at once
+_FIFO_CLOCKS = 2  # for which a FIFO keeps even a pixel that need not wait
 _SPARE_PIXELS = 2  # in a FIFO where branches meet: one on its way in, and one for the times' roughness
 
 
@@ -90,6 +91,8 @@ class Pace:
         starts = steps.starts(self.times, self.period)
         waiting, slowest = self.backlog(starts[steps.takes]), float(steps.clocks.max())
         held = waiting + 1 if waiting or slowest > self.duration + _SLACK else 0
+        if waiting:
+            held = max(held, self.backlog(starts[steps.takes] + _FIFO_CLOCKS))
         starts += steps.clocks
         return self._after(starts, steps, max(slowest, 1 if held else self.duration)), held
 

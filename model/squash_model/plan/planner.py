@@ -136,7 +136,7 @@ class _Search:
         return self.fullness(candidate) <= 1
 
     def at(self, clocks: int, faster_than: Plan | None = None) -> Plan:
-        """The smallest plan, or one for latency. If its buffers overflow, it tries again with room for them."""
+        """The smallest plan, or one for latency. If its buffers overflow, it tries with room for them."""
         ways = _within(self.ways, clocks, None if faster_than else _MOST_OPTIONS)
         reserve, tried = self.buffers(faster_than) if faster_than else shares(Cost(), self.device), []
         for attempt in range(3):
