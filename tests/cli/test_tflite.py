@@ -13,7 +13,7 @@ from support.tflite_models import SAME, Net, litert
 def small_network():
     """Each kind of hardware that an int8 file can need, and the number of its logits' tensor."""
     net = Net(SHAPE, 0.047, -11)
-    x = net.conv(0, 4, stride=2, activation=RELU)
+    x = net.conv(0, 4, stride=2, depthwise=True, activation=RELU)
     x = net.pair("ADD", x, net.conv(x, 4, (1, 1), steps=np.full(4, 1 / 256)))
     gate = sigmoid(net, net.reduce("MEAN", x, coding=(0.02, 2), keep=True))
     x = concat(net, net.pair("MUL", x, gate), net.op("HARD_SWISH", [x]))

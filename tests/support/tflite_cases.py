@@ -88,6 +88,26 @@ def channels_first(net):
     return net.dense(net.reshape(x, (1, 84)), 5)
 
 
+def dilated_by_batches(net, x=0, block=(2, 3), pads=((2, 2), (3, 5)), crops=((0, 0), (0, 2))):
+    """As Keras converts a dilated convolution with `same` padding."""
+    _, *sizes, channels = net.shape(x)
+    parts = (np.prod(block), *(np.add(sizes, np.sum(pads, 1)) // block), channels)
+    x = net.op("SPACE_TO_BATCH_ND", [x, net.constant(block), net.constant(pads)], parts)
+    if len(block) == 2:
+        x = net.conv(x, 3, padding=VALID)
+    else:
+        x = net.conv(net.reshape(x, (parts[0], 1, *parts[1:])), 3, (1, 3), padding=VALID)
+        x = net.reshape(x, (parts[0], parts[1] - 2, 3))
+    return net.op("BATCH_TO_SPACE_ND", [x, net.constant(block), net.constant(crops)], (1, *sizes, 3))
+
+
+def repeated(net):
+    """As Keras converts UpSampling2D."""
+    x = net.op("TILE", [net.reshape(0, (1, 6, 1, 7, 4)), net.constant([1, 1, 2, 1, 1])], (1, 6, 2, 7, 4))
+    x = net.op("TILE", [net.reshape(x, (1, 12, 7, 1, 4)), net.constant([1, 1, 1, 3, 1])], (1, 12, 7, 3, 4))
+    return net.conv(net.reshape(x, (1, 12, 21, 4)), 2)
+
+
 def strided_slice(net):
     ends = [net.constant(each) for each in ([0, 1, 2, 3], [0, -1, 0, 0], [1, 1, 1, -2])]
     return net.op("STRIDED_SLICE", [0, *ends], (1, 4, 5, 2), None, None, "StridedSlice", endMask=0b1101)
@@ -97,6 +117,10 @@ CASES = {
     "conv": lambda net: net.conv(0, 5),
     "conv_strided_relu6": lambda net: net.conv(0, 5, (4, 3), 2, activation=RELU6, coding=(0.04, -100)),
     "conv_dilated": lambda net: net.conv(0, 3, (3, 2), padding=VALID, dilation=2, per_channel=False),
+    "dilated_by_batches": dilated_by_batches,
+    "causal_by_batches": lambda net: dilated_by_batches(
+        net, net.reshape(0, (1, 42, 4)), [4], [[8, 2]], [[0, 2]]
+    ),
     "conv_grouped": lambda net: net.conv(0, 6, groups=2),
     "depthwise": lambda net: net.conv(0, 4, stride=2, depthwise=True, activation=RELU),
     "depthwise_multiplied": lambda net: net.conv(0, 8, dilation=2, depthwise=True),
@@ -135,6 +159,7 @@ CASES = {
     "prelu": lambda net: net.op("PRELU", [0, net.real([[[0.1, -0.3, 0.5, 0]]], 0.004)], None, (0.04, -30)),
     "swish": lambda net: net.conv(net.pair("MUL", 0, sigmoid(net, 0), (0.03, -115)), 2),
     "resize": resize,
+    "repeated": repeated,
     "resize_half_pixel": lambda net: resize(net, halfPixelCenters=True),
     "depth_to_space": lambda net: net.op(
         "DEPTH_TO_SPACE", [0], (1, 12, 14, 1), None, None, "DepthToSpace", blockSize=2

@@ -48,6 +48,14 @@ def float_layer_among_codes(net):
         (lambda net: resize(net, alignCorners=True), "align_corners copies some pixels more often"),
         (lambda net: net.op("MAXIMUM", [0, net.conv(0, 4, coding=net.given)]), "it combines two maps"),
         (lambda net: net.pair("ADD", 0, net.real(np.arange(7)[:, None] / 9)), "differs within a channel"),
+        (
+            lambda net: net.softmax(net.dense(0, 3, coding=(1e-8, 0))),
+            "SOFTMAX node 't4': its scales are too extreme",
+        ),
+        (
+            lambda net: net.pair("ADD", 0, net.conv(0, 4), (1e-8, 0)),
+            "ADD node 't4': its scales are too extreme",
+        ),
         (float_layer_among_codes, "CONV_2D node 't7': it works on floats in a model on codes"),
     ],
 )

@@ -36,6 +36,7 @@ class Operand:
     scales: np.ndarray  # none, one, or one for each place along `axis`
     zero_points: np.ndarray
     axis: int
+    is_sparse: bool
     varies: bool = False  # with the model's input
     value: np.ndarray = field(default_factory=lambda: np.zeros(()), repr=False)  # if it does not
 
@@ -80,6 +81,7 @@ class Operator:
     outputs: list[Operand]
     record: schema.OperatorT
     code: schema.OperatorCodeT
+    dilated: tuple[np.ndarray, np.ndarray] | None = None  # a dilation and pads [axes, 2] in place of its own
 
     @property
     def output(self) -> Operand:
@@ -193,7 +195,8 @@ def _operand(index: int, tensor: Any) -> Operand:
     limits.require(math.prod(shape.tolist()), limits.TENSOR_VALUES, "values in a tensor")
     name, kind = _text(tensor.name), _TYPES.get(tensor.type, f"type {tensor.type}")
     zero_points = np.resize(zero_points, len(scales))
-    return Operand(index, name, kind, tuple(shape.tolist()), scales, zero_points, coding.quantizedDimension)
+    axis, is_sparse = coding.quantizedDimension, tensor.sparsity is not None
+    return Operand(index, name, kind, tuple(shape.tolist()), scales, zero_points, axis, is_sparse)
 
 
 def _text(name: bytes | None) -> str:

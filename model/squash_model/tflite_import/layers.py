@@ -156,6 +156,9 @@ def _tensor(operator: Operator, x: Tensor, value: Value) -> Tensor:
 def _window(operator: Operator, kernel: tuple[int, ...], size: tuple[int, ...]) -> Window:
     """SAME padding puts any odd cell after the map."""
     stride = operator.option("strideH"), operator.option("strideW")
+    if operator.dilated:
+        (high, wide), ((top, bottom), (left, right)) = (each.tolist() for each in operator.dilated)
+        return Window((kernel[0], kernel[1]), stride, (top, left, bottom, right), (high, wide))
     dilation = operator.option("dilationHFactor", 1), operator.option("dilationWFactor", 1)
     window = Window((kernel[0], kernel[1]), stride, dilation=dilation)
     limits.require(max(*window.extent, *stride), limits.SIDE, f"cells in the window of {operator.name!r}")

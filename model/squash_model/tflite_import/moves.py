@@ -1,5 +1,6 @@
 """Readers for the operators that only move values, and for those that end a classifier."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -75,6 +76,28 @@ def resize(operator: Operator, x: Tensor) -> Tensor:
             raise Refusal("align_corners copies some pixels more often than others")
     value = x.value.then(Resize(operator.name, (rows, columns)))
     return Tensor.laid_out(value, x.batch, INTERLEAVED, operator.output.shape)
+
+
+def tile(operator: Operator, x: Tensor) -> Tensor:
+    """TILE or BROADCAST_TO. Keras enlarges a map by repeating it along a new axis, which it then merges."""
+    shape = operator.output.shape
+    x = x.reshaped((1,) * (len(shape) - x.rank) + x.shape)
+    for axis in np.flatnonzero(np.not_equal(x.shape, shape)):
+        (_, columns, channels), run = x.map_shape, math.prod(x.shape[axis + 1 :])
+        if (
+            axis == 0
+            or x.shape[axis] > 1
+            or run not in (channels, columns * channels)
+            or not x.is_ordered(INTERLEAVED)
+        ):
+            raise Refusal("it can repeat only single pixels or rows")
+        high, wide = (1, shape[axis]) if run == channels else (shape[axis], 1)
+        value = x.value
+        if isinstance(value.op, Resize):
+            high, wide, value = high * value.op.factors[0], wide * value.op.factors[1], value.inputs[0]
+        tiled = (*shape[: axis + 1], *x.shape[axis + 1 :])
+        x = Tensor.laid_out(value.then(Resize(operator.name, (high, wide))), x.batch, INTERLEAVED, tiled)
+    return x
 
 
 def depth_to_space(operator: Operator, x: Tensor) -> Tensor:

@@ -18,6 +18,7 @@ from ..reading.tensor import Tensor
 from ..softmax import Softmax
 from ..value import Value, rewrite
 from . import elementwise, joins, layers, moves
+from .dilations import fuse_dilations
 from .file import File, Operand, Operator
 from .results import clamp
 
@@ -54,6 +55,8 @@ READERS: dict[str, Callable[..., Tensor]] = {
     "SLICE": moves.cut,
     "STRIDED_SLICE": moves.cut,
     "RESIZE_NEAREST_NEIGHBOR": moves.resize,
+    "TILE": moves.tile,
+    "BROADCAST_TO": moves.tile,
     "DEPTH_TO_SPACE": moves.depth_to_space,
     "ARG_MAX": moves.argmax,
     **dict.fromkeys(_SOFTMAXES, moves.softmax),
@@ -74,13 +77,18 @@ class Reading:
 
 
 def read_graph(file: File) -> Reading:
-    faults = {each: cause for each in file.operators if (cause := _plain_fault(each))}
+    if fatal := [each for each in file.operators if _aborts_litert(each)]:
+        raise _refusal(
+            file, dict.fromkeys(fatal, "its scales are too extreme for LiteRT; is the model trained?")
+        )
     try:
         file.resolve()
     except SquashError:
-        if not faults:  # Otherwise they are the likely cause.
-            raise
-        raise _refusal(file, faults) from None
+        if faults := _plain_faults(file):  # They are the likely cause.
+            raise _refusal(file, faults) from None
+        raise
+    file.operators = fuse_dilations(file.operators)
+    faults = _plain_faults(file)
     if len(file.input.shape) < 2 or file.input.type not in _TYPES or not all(file.input.shape):
         raise SquashError(
             f"the input {file.input.name!r} is {file.input.type} of shape {file.input.shape}, but "
@@ -94,6 +102,19 @@ def read_graph(file: File) -> Reading:
     raise _refusal(file, max(walks, key=lambda walk: len(walk.tensors)).faults)
 
 
+def _aborts_litert(operator: Operator) -> bool:
+    """Some of its kernels end the process if a multiplier is out of their range."""
+    if operator.op in _SOFTMAXES and operator.data[0].is_quantised:
+        return not operator.option("beta", 1.0) * operator.data[0].scale > 2**-26
+    if operator.op in ("ADD", "SUB") and operator.output.is_quantised:
+        return not 0 < max(each.scale for each in operator.inputs) < 2**19 * operator.output.scale
+    return False
+
+
+def _plain_faults(file: File) -> dict[Operator, str]:
+    return {each: cause for each in file.operators if (cause := _plain_fault(each))}
+
+
 def _plain_fault(operator: Operator) -> str | None:
     """What is wrong with it, wherever it stands."""
     op, data = operator.op, operator.data
@@ -104,6 +125,12 @@ def _plain_fault(operator: Operator) -> str | None:
         return f"it works on {strange}; only FLOAT32, INT8 and UINT8 are supported"
     if any(len(each.scales) > 1 or not 0 < each.scale < np.inf for each in typed if each.is_quantised):
         return "its input and its output must each have one positive scale"
+    if any(not each.format.min <= each.zero_point <= each.format.max for each in typed if each.is_quantised):
+        return "a zero point is not one of the codes"
+    if any(each.is_sparse or each.type == "INT4" for each in operator.inputs):
+        return "its weights are stored sparse, or in four bits"
+    if not all(np.isfinite(each.scales).all() and (each.scales >= 0).all() for each in operator.inputs):
+        return "a scale is negative, or not finite"
     if (
         op not in _JOINS
         and op not in elementwise.OPS
