@@ -48,7 +48,20 @@ def silu_by_exp(net, x):
     return net.node("Div", x, net.node("Add", net.node("Exp", net.node("Neg", x)), 1.0))
 
 
-SEVERAL_NODES = [silu, gelu_by_erf, gelu_by_tanh, mish, hard_swish, leaky_by_max, silu_by_exp]
+def softplus_with_a_threshold(net, x):
+    return net.node("Where", net.node("Greater", x, 20.0), x, net.node("Softplus", x))
+
+
+SEVERAL_NODES = [
+    softplus_with_a_threshold,
+    silu,
+    gelu_by_erf,
+    gelu_by_tanh,
+    mish,
+    hard_swish,
+    leaky_by_max,
+    silu_by_exp,
+]
 
 
 class _Draw:

@@ -18,16 +18,17 @@ from ..softmax import Softmax
 from .survey import OnnxNode, integer_limits
 
 Operand = Tensor | np.ndarray
+COMPARISONS = {
+    "Greater": np.greater,
+    "GreaterOrEqual": np.greater_equal,
+    "Less": np.less,
+    "LessOrEqual": np.less_equal,
+}
 
 
 def arithmetic(node: OnnxNode, *tensors: Tensor) -> Tensor:
     """Add, Sub, Mul, Div, Sum, Mean, Max or Min, of any mix of tensors and constants."""
-    if integer_limits(node.survey.dtype(node.output)):
-        raise Refusal("integer arithmetic is not supported")
-    by_name = dict(zip(node.data_inputs, tensors, strict=True))
-    operands: list[Operand] = [
-        by_name.get(name) or node.survey.constants[name].astype(np.float64) for name in node.proto.input
-    ]
+    operands = _operands(node, tensors)
     if node.op == "Sub":
         return _subtract(node.name, *operands).reshaped(node.shape)
     if node.op == "Div":
@@ -40,6 +41,30 @@ def arithmetic(node: OnnxNode, *tensors: Tensor) -> Tensor:
     assert isinstance(first, Tensor)
     result = reduce(lambda x, other: combine(node.name, x, other), operands[1:], first).reshaped(node.shape)
     return scaled(node.name, result, 1 / len(operands)) if node.op == "Mean" else result
+
+
+def compare(node: OnnxNode, *tensors: Tensor) -> Tensor:
+    """1 where it holds, and 0 elsewhere."""
+    difference = _subtract(node.name, *_operands(node, tensors)).reshaped(node.shape)
+    return difference.then(Function(node.name, lambda x: COMPARISONS[node.op](x, 0).astype(x.dtype)))
+
+
+def where(node: OnnxNode, *tensors: Tensor) -> Tensor:
+    condition, chosen, other = _operands(node, tensors)
+    if not isinstance(condition, Tensor):
+        raise Refusal("its condition is a constant")
+    if isinstance(chosen, np.ndarray) and isinstance(other, np.ndarray):
+        gain: Operand = chosen - other
+    else:
+        gain = _subtract(node.name, chosen, other)
+    return _add(node.name, _multiply(node.name, condition, gain), other).reshaped(node.shape)
+
+
+def _operands(node: OnnxNode, tensors: tuple[Tensor, ...]) -> list[Operand]:
+    if integer_limits(node.survey.dtype(node.output)):
+        raise Refusal("integer arithmetic is not supported")
+    by_name = dict(zip(node.data_inputs, tensors, strict=True))
+    return [by_name.get(name) or node.survey.constants[name].astype(np.float64) for name in node.proto.input]
 
 
 def _ranked(x: Tensor, constant: np.ndarray) -> Tensor:

@@ -81,6 +81,8 @@ OPERATORS = {
     "BatchNormalization": Operator(
         arithmetic.batch_norm, ("epsilon", "momentum", "spatial"), {"training_mode": (0,)}
     ),
+    **dict.fromkeys(arithmetic.COMPARISONS, Operator(arithmetic.compare, joins=True)),
+    "Where": Operator(arithmetic.where, joins=True),
     "Neg": Operator(arithmetic.negate),
     "ReduceMean": _REDUCE,
     "ReduceMax": _REDUCE,

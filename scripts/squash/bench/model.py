@@ -56,6 +56,7 @@ PUBLIC_MODELS = (
     PublicModel("lenet5_3conv_relu", "mnist", {"scale": 1 / 255}, fit="pad"),
     PublicModel("lenet_pool_then_relu", "mnist", {"scale": 1 / 255, "mean": 0.1307, "std": 0.3081}),
     PublicModel("arm_cifar10_m7", "cifar10", {"scale": 1, "mean": [125, 123, 114]}),
+    PublicModel("mlperf/pretrainedResnet", "cifar10", {"scale": 1}),
 )
 
 
