@@ -15,7 +15,7 @@ FLOAT_TOP_1 = {
     "lenet5_3conv_relu": 98.13,
     "lenet_pool_then_relu": 98.13,
     "arm_cifar10_m7": 77.61,
-    "mlperf/pretrainedResnet": 75.0,
+    "mlperf/pretrainedResnet": 75.48,
 }
 ALLOWED_LOSS = {"mnist": 0.3, "cifar10": 0.5}
 
