@@ -130,17 +130,20 @@ module sq_window_ram #(
 
   // Writing. Rows are signed, and counted from the top of the frame that is being read.
   localparam integer RW = $clog2(2 * ROWS + RAM_ROWS + 2 * HIGH + STRIDE_ROWS) + 1, FIRST_TOP = -PAD_TOP;
+  localparam integer LAST_TOP = (OUT_ROWS - 1) * STRIDE_ROWS - PAD_TOP, LAST_ROWS = LAST_TOP > 0 ? ROWS - LAST_TOP : ROWS;
+  localparam integer FIRST_ROWS = (STRIDE_ROWS - PAD_TOP % STRIDE_ROWS) % STRIDE_ROWS, FIRST_SPARE = RAM_ROWS - 1;
   (* no_rw_check *) reg [WIDTH-1:0] ram[0:DEPTH-1];
   wire [AW-1:0] write_at;
   wire [bits(ROW_WORDS)-1:0] unused_word;
   wire row_written, unused_wrap;
-  reg signed [RW-1:0] written, write_limit, top;
+  reg signed [RW-1:0] written, top;
+  reg [RW-1:0] spare, freed;  // rows of the RAM after the one that is being written, and those just given back, less 1
   reg new_row, new_frame;
   reg rows_in;  // all that the window covers, so that padding to their right waits for nothing
   wire push = s_axis_tvalid && s_axis_tready;
   wire row_ends = g_loop[OUT_ROW].moves;
   wire signed [RW-1:0] next_top = new_frame ? FIRST_TOP[RW-1:0] : top + STRIDE_ROWS[RW-1:0];
-  assign s_axis_tready = written < write_limit;
+  assign s_axis_tready = !spare[RW-1];
 
   sq_counter #(.COUNT(DEPTH)) writes (.clk(clk), .rst(rst), .ce(push), .value(write_at), .last(unused_wrap));
   sq_counter #(.COUNT(ROW_WORDS)) words (.clk(clk), .rst(rst), .ce(push), .value(unused_word), .last(row_written));
@@ -169,15 +172,16 @@ module sq_window_ram #(
     written <= written + {{(RW - 1) {1'b0}}, push && row_written} - (new_frame ? ROWS[RW-1:0] : 0);
     {new_row, new_frame} <= {row_ends, row_ends && last_turn[OUT_ROW]};
     rows_in <= (written >= $signed(ROWS[RW-1:0]) || written >= top + $signed(HIGH[RW-1:0])) && !row_ends && !new_row;
-    if (new_row) begin
-      top <= next_top;
-      write_limit <= next_top[RW-1] ? RAM_ROWS[RW-1:0] : next_top + RAM_ROWS[RW-1:0];
-    end
+    if (new_row) top <= next_top;
+    if (new_frame) freed <= LAST_ROWS[RW-1:0] - 1'b1;
+    else freed <= !new_row || next_top[RW-1] ? {RW{1'b1}} : top[RW-1] ? FIRST_ROWS[RW-1:0] - 1'b1 : STRIDE_ROWS[RW-1:0] - 1'b1;
+    spare <= spare + freed + {{(RW - 1) {1'b0}}, !(push && row_written)};
     {valid, last} <= {valid[1:0], step, last[1:0], finishing};
 
     if (rst) begin
       {written, new_row, new_frame, rows_in, valid} <= 0;
-      {age, top, write_limit} <= {FIRST_AGE[AGE_W-1:0], FIRST_TOP[RW-1:0], RAM_ROWS[RW-1:0]};
+      freed <= {RW{1'b1}};
+      {age, top, spare} <= {FIRST_AGE[AGE_W-1:0], FIRST_TOP[RW-1:0], FIRST_SPARE[RW-1:0]};
     end
   end
 

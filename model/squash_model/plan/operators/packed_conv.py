@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
+from math import lcm
 
 import numpy as np
 
@@ -237,8 +238,11 @@ def packed_options(op: Conv, choices: Choices, source: Map) -> Iterator[PackedCo
         sizes, pack = (plain.width, source.format.width, bits), 1
         if device and device.dsps and plain.banks == 1:
             pack = _packing(device.family, *sizes, most_packed).pack
-        whole_blocks = {count + -count % pack for count in counts} if op.groups == 1 else set()
-        for count in sorted(counts | whole_blocks):
+        if op.groups == 1:  # A few more lanes may fill whole DSP blocks, or whole beats.
+            beats = divisors(len(op.weights))
+            multiples = {count: next(n for n in beats if n * plain.pass_clocks >= count) for count in counts}
+            counts = {count + -count % lcm(n, each) for count, n in multiples.items() for each in (1, pack)}
+        for count in sorted(counts):
             packing = _packing(device.family, *sizes, min(pack, count)) if device else Packing()
             block = replace(plain, outputs_at_once=count, packing=packing)
             if block.out_lanes and block.multipliers <= _MOST_MULTIPLIERS:
