@@ -3,6 +3,8 @@
 // The offset holds the bias and the rounding; LOW = 0 makes it a ReLU. The shift is arithmetic, so it
 // floors. With nudges, the offset grows by the channel's nudge where the result would be PIVOT or more, so
 // that ties can round away from a zero point. Latency six clocks, or seven with nudges; one beat a clock.
+//
+// With SERIAL, each stage takes MULTIPLIER_W clocks, and there are three fewer. No multiplier may be negative.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
@@ -19,6 +21,7 @@ module sq_requantise #(
     parameter integer OUT_SIGNED   = 1,   // 1: two's complement
     parameter integer TIES_TO_EVEN = 0,   // 1: a result with no remainder, which was a tie, drops to even
     parameter integer USE_DSP      = 1,   // see sq_multiply
+    parameter integer SERIAL       = 0,   // 1: multiply a bit a clock, in place of USE_DSP
     parameter [OUT_W-1:0] LOW  = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0,  // the least code out
     parameter [OUT_W-1:0] HIGH = ~LOW,  // the greatest code out
     parameter [OUT_W-1:0] PIVOT = 0,  // the least code out that is nudged
@@ -49,6 +52,8 @@ module sq_requantise #(
   generate
     if (LANES < 1 || CHANNELS % LANES != 0) begin : g_bad_lanes
       sq_error_LANES_must_divide_CHANNELS error ();
+    end else if (SERIAL != 0 && MULTIPLIER_W < 3) begin : g_bad_serial
+      sq_error_SERIAL_needs_a_MULTIPLIER_W_of_3_or_more error ();
     end else if (SHIFT < 0) begin : g_bad_shift
       sq_error_SHIFT_must_not_be_negative error ();
     end else if ((LOW ^ FLIP) > (HIGH ^ FLIP)) begin : g_bad_range
@@ -56,35 +61,41 @@ module sq_requantise #(
     end
   endgenerate
 
-  wire ce, unused_last;
-  wire [BEAT_W-1:0] beat;
-  reg [BEAT_W-1:0] beat_1, beat_2, beat_3;
+  localparam integer TURNS = SERIAL != 0 ? MULTIPLIER_W : 1, PRODUCT_STAGES = SERIAL != 0 ? 0 : 3;
+  localparam integer STAGES = 3 + PRODUCT_STAGES + (NUDGE_W > 0 ? 1 : 0);
+  reg [STAGES-1:0] full;
+  wire last_turn, unused_last;
+  wire ce = last_turn && (m_axis_tready || !full[STAGES-1]);
+  wire [(TURNS > 1 ? $clog2(TURNS) : 1)-1:0] turn;
+  wire [BEAT_W-1:0] beat, product_beat;
   wire [LANES*MULTIPLIER_W-1:0] multipliers;
   wire [LANES*OFFSET_W-1:0] offsets;
 
+  // The stages move only on the last turn, and wait there.
   assign s_axis_tready = ce;
-  sq_pipeline #(.STAGES(NUDGE_W > 0 ? 7 : 6)) pipeline (
-      .clk(clk), .rst(rst), .s_axis_tvalid(s_axis_tvalid), .ce(ce),
-      .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
-  );
+  assign m_axis_tvalid = full[STAGES-1] && last_turn;
+  always @(posedge clk)
+    if (rst) full <= 0;
+    else if (ce) full <= {full[STAGES-2:0], s_axis_tvalid};
+  sq_counter #(.COUNT(TURNS)) turns (.clk(clk), .rst(rst), .ce(ce || !last_turn), .value(turn), .last(last_turn));
   sq_counter #(.COUNT(BEATS)) beats (.clk(clk), .rst(rst), .ce(ce && s_axis_tvalid), .value(beat), .last(unused_last));
   sq_rom #(
       .WIDTH(LANES * MULTIPLIER_W), .DEPTH(BEATS), .ROM(MULTIPLIERS_ROM), .CONTENTS(MULTIPLIERS)
   ) multiplier_table (.clk(clk), .ce(ce), .address(beat), .word(multipliers));
   sq_rom #(
       .WIDTH(LANES * OFFSET_W), .DEPTH(BEATS), .ROM(OFFSETS_ROM), .CONTENTS(OFFSETS)
-  ) offset_table (.clk(clk), .ce(ce), .address(beat_3), .word(offsets));
-  always @(posedge clk) if (ce) {beat_1, beat_2, beat_3} <= {beat, beat_1, beat_2};
+  ) offset_table (.clk(clk), .ce(ce), .address(product_beat), .word(offsets));
+  sq_delay #(.WIDTH(BEAT_W), .CLOCKS(PRODUCT_STAGES)) multiplying (.clk(clk), .ce(ce), .d(beat), .q(product_beat));
 
   genvar n;
   generate
     if (NUDGE_W > 0) begin : g_nudges
-      reg [BEAT_W-1:0] beat_4;
+      reg [BEAT_W-1:0] total_beat;
       wire [LANES*NUDGE_W-1:0] nudges;
       sq_rom #(
           .WIDTH(LANES * NUDGE_W), .DEPTH(BEATS), .ROM(NUDGES_ROM), .CONTENTS(NUDGES)
-      ) nudge_table (.clk(clk), .ce(ce), .address(beat_4), .word(nudges));
-      always @(posedge clk) if (ce) beat_4 <= beat_3;
+      ) nudge_table (.clk(clk), .ce(ce), .address(total_beat), .word(nudges));
+      always @(posedge clk) if (ce) total_beat <= product_beat;
     end
 
     for (n = 0; n < LANES; n = n + 1) begin : g_lane
@@ -96,9 +107,20 @@ module sq_requantise #(
       wire [SUM_W-1:0] sum;
       reg [OUT_W-1:0] y;
 
-      sq_multiply #(.A_W(X_W), .B_W(MULTIPLIER_W), .USE_DSP(USE_DSP)) multiply (
-          .clk(clk), .ce(ce), .a(x), .b(multipliers[n*MULTIPLIER_W+:MULTIPLIER_W]), .product(product)
-      );
+      wire [MULTIPLIER_W-1:0] multiplier = multipliers[n*MULTIPLIER_W+:MULTIPLIER_W];
+      if (SERIAL != 0) begin : g_serial
+        wire unused = multiplier[MULTIPLIER_W-1];
+        wire [PRODUCT_W-2:0] bits;
+        sq_multiply_serial #(.A_W(X_W), .B_W(MULTIPLIER_W - 1)) multiply (
+            .clk(clk), .start(ce), .place(turn), .done(last_turn), .a(x), .b(multiplier[MULTIPLIER_W-2:0]), .product(bits)
+        );
+        assign product = {bits[PRODUCT_W-2], bits};
+      end else begin : g_parallel
+        wire unused = &turn;
+        sq_multiply #(.A_W(X_W), .B_W(MULTIPLIER_W), .USE_DSP(USE_DSP)) multiply (
+            .clk(clk), .ce(ce), .a(x), .b(multiplier), .product(product)
+        );
+      end
 
       if (NUDGE_W > 0) begin : g_nudged
         localparam integer TOP_W = SUM_W - SHIFT;

@@ -161,6 +161,13 @@ def nudged(name: str, source: Map, lanes: int, low: int, high: int, pivot: int) 
     return block_case(name, RequantiseBlock(source, lanes, stage, 0))
 
 
+def serial_requantise() -> StreamCase:
+    stage = Requantise("serial", np.array([13, 0, 6, 15]), np.array([-90, 40, 7, 200]), 6, -7, 7)
+    return block_case(
+        "requantise-serial", RequantiseBlock(grid(1, 2, 4, 7, signed=True), 2, stage, 0, serial=True)
+    )
+
+
 def on_dsps() -> list[StreamCase]:
     """Products wide enough for Yosys to give them DSP blocks, whose registers it then takes in too."""
     source = grid(2, 3, 2, 8)
@@ -202,6 +209,7 @@ def directed() -> list[StreamCase]:
         total("total-pool", grid(2, 4, 2, 3, signed=True), 1, Window((2, 2), (1, 2))),
         pad("pad", grid(3, 2, 3, 8), (1, 2, 2, 1)),
         requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
+        serial_requantise(),
         requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
         requantise("requantise-ties", grid(1, 2, 3, 4, signed=True), 1, -8, 7, dsps=None, ties_to_even=True),
         requantise("requantise-inside", grid(1, 2, 2, 5, signed=True), 2, 3, 12, dsps=None),

@@ -129,6 +129,7 @@ def _layers() -> list[Proof]:
         layer_cases.pool("max-pool-sliding", grid(1, 4, 1, 2), 1, Window((1, 3)), sliding=(False, True)),
         layer_cases.pool("mean-pool-whole", grid(2, 1, 2, 1), 2, Window((2, 1)), 0, dividers=1),
         layer_cases.requantise("requantise", grid(1, 1, 2, 2), 1, -2, 1, dsps=0),
+        layer_cases.serial_requantise(),
         layer_cases.constant("parallel", grid(1, 2, 1, 2), 1, Window((1, 2)), 1),
         layer_cases.constant("serial", grid(1, 2, 1, 2), 1, Window((1, 2)), 2),
         layer_cases.constant("serial-phases", grid(1, 1, 6, 1), 1, Window((1, 1)), 3),

@@ -1,7 +1,7 @@
 """A multiplier, an offset, a shift and a clip for each channel."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +13,12 @@ from ...ops.requantise import Requantise
 from ...rtl import Bits, Parameters
 from ..block import Choices, StageBlock, divisors
 from ..cost import Cost, Fabric
+from ..pace import Steps
 
 
 @dataclass(frozen=True, eq=False)
 class RequantiseBlock(StageBlock[Requantise]):
+    serial: bool = False  # whether it multiplies a bit a clock
     module = "sq_requantise"
 
     @cached_property
@@ -34,14 +36,28 @@ class RequantiseBlock(StageBlock[Requantise]):
 
     @property
     def multipliers(self) -> int:
-        """Lanes whose multiplier is one power of two need none."""
+        """Lanes whose multiplier is one power of two need none. Nor do serial ones."""
+        if self.serial:
+            return 0
         by_lane = self.stage.multiplier.reshape(-1, self.lanes)
         size = np.abs(by_lane[0])
         return int(((by_lane != by_lane[0]).any(0) | (size & (size - 1) != 0)).sum())
 
     @property
+    def _turns(self) -> int:
+        """Clocks a beat."""
+        return self.widths[0] if self.serial else 1
+
+    @property
+    def clocks(self) -> int:
+        return super().clocks * self._turns
+
+    def steps(self) -> Steps:
+        return Steps.one_for_one(self.source.pixels, self.beats * self._turns)
+
+    @property
     def latency(self) -> int:
-        return 7 if self.nudge_width else 6
+        return (4 * self._turns if self.serial else 6) + (self._turns if self.nudge_width else 0)
 
     def parameters(self) -> Parameters:
         stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
@@ -55,6 +71,7 @@ class RequantiseBlock(StageBlock[Requantise]):
             "OUT_W": out.width,
             "OUT_SIGNED": int(out.signed),
             "USE_DSP": int(self.dsps != 0),
+            "SERIAL": int(self.serial),
             "LOW": Bits(stage.low, out.width),
             "HIGH": Bits(stage.high, out.width),
             **rom.parameter("MULTIPLIERS", stage.multiplier.reshape(-1, self.lanes), multiplier),
@@ -81,6 +98,9 @@ class RequantiseBlock(StageBlock[Requantise]):
             out + 2, x + total - self.stage.shift + out
         )
         tables = fabric.rom(self.beats, self.lanes * rows) + fabric.rom(self.beats, self.lanes * offset)
+        if self.serial:
+            lane += Cost(fabric.rates.pair * 0.7 * x, x + rows) + fabric.multiplexer(rows, 1)
+            tables += fabric.counter(self._turns)
         if self.nudge_width:
             lane += fabric.adder(total) + fabric.comparator(total - self.stage.shift) + Cost(0, total)
             tables += fabric.rom(self.beats, self.lanes * self.nudge_width)
@@ -90,4 +110,8 @@ class RequantiseBlock(StageBlock[Requantise]):
 
 
 def options(op: Requantise, choices: Choices, source: Map) -> Iterator[StageBlock]:
-    return (RequantiseBlock(source, lanes, op, None) for lanes in divisors(source.channels))
+    for lanes in divisors(source.channels):
+        block = RequantiseBlock(source, lanes, op, None)
+        yield block
+        if block.multipliers and op.multiplier.min() >= 0 and block.widths[0] >= 3:
+            yield replace(block, serial=True)
