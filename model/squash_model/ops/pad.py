@@ -41,7 +41,9 @@ def padded(values: np.ndarray, pads: Pads, fill: np.ndarray, dtype: type) -> np.
     top, left, bottom, right = pads
     frames, rows, columns, channels = values.shape
     result: np.ndarray = np.empty((frames, top + rows + bottom, left + columns + right, channels), dtype)
-    result[:] = np.tile(fill.astype(dtype), (result.shape[2], 1))
+    line: np.ndarray = np.tile(fill.astype(dtype), (result.shape[2], 1))
+    result[:, :top] = result[:, top + rows :] = line
+    result[:, :, :left], result[:, :, left + columns :] = line[:left], line[:right]
     result[:, top : top + rows, left : left + columns] = values
     return result
 

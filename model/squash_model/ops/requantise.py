@@ -8,6 +8,8 @@ import numpy as np
 from ..fixed import ARITHMETIC_BITS, Format, integer_type
 from ..graph import Kernel, Map, Op
 
+_CACHED_VALUES = 1 << 14  # worked on at a time
+
 
 @dataclass(frozen=True, eq=False)
 class Requantise(Op):
@@ -56,6 +58,9 @@ class Requantise(Op):
     def kernel(self, source: Map) -> Kernel:
         largest = self._largest(1 << source.format.width)
         dtype = integer_type(max(largest, -self.low, self.high, 1 << self.shift))
+        fits_floats = largest < 1 << 53 and max(-self.low, self.high) < 1 << 24
+        if dtype is np.int64 and fits_floats and not self.ties_to_even:
+            return self._in_doubles(source)
         # A whole row of constants gives numpy a long inner loop.
         multiplier: np.ndarray = np.tile(self.multiplier.astype(dtype), (source.columns, 1))
         offset: np.ndarray = np.tile(self.offset.astype(dtype), (source.columns, 1))
@@ -73,5 +78,27 @@ class Requantise(Op):
                 result[result & ((1 << self.shift) - 1) == 0] &= ~(1 << self.shift)
             result >>= self.shift
             return result.clip(self.low, self.high, out=result)
+
+        return requantise
+
+    def _in_doubles(self, source: Map) -> Kernel:
+        """Twice as fast as in int64, and as exact: a double holds every value, and a shift only scales it."""
+        pixels = max(1, _CACHED_VALUES // source.channels)
+        multiplier, offset, nudge = (
+            np.tile(np.ldexp(each.astype(np.float64), -self.shift), (pixels, 1))
+            for each in (self.multiplier, self.offset, np.zeros(1) if self.nudge is None else self.nudge)
+        )
+
+        def requantise(values: np.ndarray) -> np.ndarray:
+            rows = values.reshape(-1, source.channels)
+            codes = np.empty(rows.shape, np.float32)
+            for start in range(0, len(rows), pixels):
+                part = rows[start : start + pixels].astype(np.float64)
+                part *= multiplier[: len(part)]
+                part += offset[: len(part)]
+                if self.nudge is not None:
+                    part += nudge[: len(part)] * (part >= self.pivot)
+                codes[start : start + pixels] = np.floor(part, out=part)
+            return codes.clip(float(self.low), float(self.high), out=codes).reshape(values.shape)
 
         return requantise
