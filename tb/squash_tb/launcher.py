@@ -30,7 +30,7 @@ from . import processes, tools
 from .cache import cached_folder
 from .dut import Dut
 from .options import SIMULATORS, Options
-from .waves import ANNOUNCEMENT
+from .waves import ANNOUNCEMENT, HARNESS
 
 __all__ = ["SIMULATORS", "Dut", "Options", "SimulationError", "build", "launch", "wave_file"]
 
@@ -211,6 +211,10 @@ def _verilator_flags(dut: Dut, options: Options, variables: dict[str, str]) -> t
         flags += ["--trace-fst", "--trace-depth", str(_wave_depth(dut)), "-CFLAGS", f"-I{home}/include"]
         flags += ["-LDFLAGS", f"-L{home}/lib -Wl,-rpath,{home}/lib"]
     make_flags = [f"-j{tools.jobs()}", f"PYTHON3={sys.executable}", "OPT_FAST=-O1"]
+    # Verilator's runtime is most of a first build, so only its hot parts are fully optimised: the wave
+    # writer, and VPI unless the harness keeps Python out of the loop.
+    hot = "%_fst_c.o" if dut.module == HARNESS else "%_fst_c.o %_vpi.o"
+    make_flags += [f"OPT_GLOBAL=$(if $(filter {hot},$@),-Os,$(if $(filter verilated.o,$@),-Og,-O0))"]
     if shutil.which("ccache", path=variables["PATH"]):
         make_flags += ["OBJCACHE=ccache", f"CCACHE_DIR={paths.cache_dir('ccache')}", "CCACHE_MAXSIZE=2G"]
     return flags, make_flags

@@ -26,7 +26,7 @@ def listed(codes: np.ndarray) -> str:
 def in_harness(dut: Dut, source: Bus, sink: Bus, options: Options) -> Dut:
     timed = options.simulator == "icarus"
     parameters = {"IN_W": source.width, "OUT_W": sink.width, "TIMED": int(timed), "WAVES": int(options.waves)}
-    return dut.inside("sq_harness", parameters)
+    return dut.inside(waves.HARNESS, parameters)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .bus import Bus
 
-TOP = "sq_harness"
+HARNESS = "sq_harness"
 SHOWN_LANES = 16  # as many as the harness turns into real numbers
 ANNOUNCEMENT = "waves round the failure: "
 _GTKWAVE_FLAGS = {"bit": "@28", "bus": "@22", "count": "@24", "real": "@40420"}
@@ -39,8 +39,8 @@ class Layout:
             surfer.append(f"divider_add {title}")
             for name, kind, width in signals:
                 bits = f"[{width - 1}:0]" if width > 1 else ""
-                gtkwave += [_GTKWAVE_FLAGS[kind], f"{TOP}.{name}{bits}"]
-                surfer.append(f"variable_add {TOP}.{name}")
+                gtkwave += [_GTKWAVE_FLAGS[kind], f"{HARNESS}.{name}{bits}"]
+                surfer.append(f"variable_add {HARNESS}.{name}")
         surfer.append(f"cursor_set {cursor * period}")
         fst.parent.mkdir(parents=True, exist_ok=True)
         fst.with_suffix(".gtkw").write_text("\n".join(gtkwave) + "\n")
