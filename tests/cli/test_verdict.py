@@ -106,6 +106,21 @@ def test_a_classifier_with_one_output_on_signed_samples(squash, last):
     assert (result["passed"], result["top1"], result["float_top1"]) == (True, 1, 1)
 
 
+def test_a_final_argmax_is_judged_by_its_classes(squash):
+    rng = np.random.default_rng(0)
+    net = Net("N", 6).add("MatMul", rng.normal(size=(6, 5))).add("ArgMax", axis=1, keepdims=0)
+    proto = net.proto()
+    proto.graph.output[0].type.tensor_type.elem_type = onnx.TensorProto.INT64
+    onnx.save(proto, "net.onnx")
+    inputs = rng.normal(size=(100, 6)).astype(np.float32)
+    np.save("x.npy", inputs)
+    np.save("y.npy", (inputs @ onnx.numpy_helper.to_array(net.weights[0])).argmax(1))
+    assert "of its classes differ" in squash(*COMPILE, "--input-bits", "2")[2]
+    assert squash(*COMPILE)[::2] == (0, "")
+    result = json.loads(squash(*VERIFY, "--labels", "y.npy", "--json", "--limit", "30")[1])
+    assert result["passed"] and result["float_top1"] == 1 and result["top1"] == result["agreement"] > 0.9
+
+
 def test_outliers_are_counted_and_unscaled_inputs_refused(squash, classifier):
     squash(*COMPILE, "--scale", "1")
     floats = np.load("x.npy")[:10].astype(np.float32)
