@@ -41,7 +41,7 @@ module sq_lut_pair #(
         wire [X_W+2*d:0] below = g_clock[d-1].with_b;
         wire [X_W:0] a_row = row(g_clock[d-1].a, g_clock[d-1].a_digits[2*d+:2], d == DIGITS - 1);
         reg [W-1:0] a_held, b_held;
-        reg [X_W+1+2*d:0] total;
+        (* keep *) reg [X_W+1+2*d:0] total;  // Its low bits are kept out of shift registers, which take LUTs.
         // total + row + 1, as a subtraction, so that the row is made in the carry chain's own LUTs.
         always @(posedge clk) begin
           {a_held, b_held} <= {g_clock[d-1].a_digits, g_clock[d-1].b_digits};

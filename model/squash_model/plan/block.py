@@ -146,6 +146,11 @@ class StageBlock(Block, Generic[Kind]):
         return 0
 
     @property
+    def dsp_steps(self) -> int:
+        """In how many equal steps its multipliers can move from LUTs to DSP blocks."""
+        return 1
+
+    @property
     def products(self) -> int:
         """Of a weight and a code, in a frame."""
         return 0

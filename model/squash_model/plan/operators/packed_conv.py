@@ -70,6 +70,10 @@ class PackedConv(RamConv):
         return next((n for n in whole if n * self.pass_clocks >= self.outputs_at_once), 0)
 
     @property
+    def dsp_steps(self) -> int:
+        return max(self.outputs_at_once // self.packing.pack, 1)
+
+    @property
     def dsp_lanes(self) -> int:
         groups = self.outputs_at_once // self.packing.pack
         return self.packing.pack * (groups if self.dsps is None else groups * self.dsps // self.multipliers)
@@ -179,10 +183,14 @@ def _lut_costs(fabric: Fabric, inputs: int, code_width: int, weight_width: int) 
         lane += fabric.adder(lane_width)
 
     adders = (inputs * digits - pairs) * row + inputs // 2 * (digits - 1)
-    rows_alone = pairs if fabric.rates.rows_in_adders else inputs * digits
+    rows = inputs * digits * row
+    if fabric.rates.rows_in_adders:  # Yosys gives each adder's lowest bit an inverter too.
+        rows = pairs * row + inputs * digits - pairs
     totals = pairs * digits * (row + digits + 1)
     waiting = inputs * (digits - 1) ** 2
-    return shared, lane + fabric.adder(adders) + Cost(rows_alone * row, totals + waiting)
+    return shared, lane + fabric.adder(adders) + Cost(rows, totals + waiting) + pairs * fabric.delay(
+        digits - 1, 2
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -59,6 +59,10 @@ class RamConv(StageBlock[Conv]):
         """Words of weights, which is also clocks a window."""
 
     @property
+    def dsp_steps(self) -> int:
+        return self.multipliers
+
+    @property
     def products(self) -> int:
         return self.stage.weights.size * self.result.pixels
 
