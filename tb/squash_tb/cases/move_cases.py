@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from squash_model.graph import Map
+from squash_model.graph import Map, Pads
 from squash_model.network.random import random_move
 from squash_model.ops.argmax import ArgMax
 from squash_model.ops.crop import Crop
@@ -20,18 +20,26 @@ from .case import StreamCase
 from .layer_cases import block_case, grid
 
 
-def _enlarge(op: Resize | DepthToSpace, source: Map, lanes: int, ram_rows: int) -> StreamCase:
+def enlarge(op: Resize | DepthToSpace, source: Map, lanes: int, ram_rows: int) -> StreamCase:
     return block_case(op.name, EnlargeBlock(source, lanes, op, None, ram_rows))
+
+
+def crop(name: str, source: Map, pads: Pads) -> StreamCase:
+    return block_case(name, CropBlock(source, 1, Crop(name, pads), None))
+
+
+def argmax(name: str, source: Map, lanes: int, last: bool = False) -> StreamCase:
+    return block_case(name, ArgMaxBlock(source, lanes, ArgMax(name, last=last), None))
 
 
 def directed() -> list[StreamCase]:
     return [
-        _enlarge(Resize("resize", (2, 3)), grid(2, 3, 4, 3), 2, ram_rows=3),
-        _enlarge(Resize("resize-columns", (1, 2)), grid(1, 5, 3, 2), 1, ram_rows=2),
-        _enlarge(DepthToSpace("depth-to-space", (3, 2)), grid(2, 2, 6, 3), 1, ram_rows=2),
-        block_case("crop", CropBlock(grid(5, 6, 3, 3), 1, Crop("crop", (1, 2, 2, 1)), None)),
-        block_case("argmax", ArgMaxBlock(grid(2, 2, 15, 4, signed=True), 5, ArgMax("argmax"), None)),
-        block_case("argmax-last", ArgMaxBlock(grid(1, 3, 8, 3), 2, ArgMax("argmax", last=True), None)),
+        enlarge(Resize("resize", (2, 3)), grid(2, 3, 4, 3), 2, ram_rows=3),
+        enlarge(Resize("resize-columns", (1, 2)), grid(1, 5, 3, 2), 1, ram_rows=2),
+        enlarge(DepthToSpace("depth-to-space", (3, 2)), grid(2, 2, 6, 3), 1, ram_rows=2),
+        crop("crop", grid(5, 6, 3, 3), (1, 2, 2, 1)),
+        argmax("argmax", grid(2, 2, 15, 4, signed=True), 5),
+        argmax("argmax-last", grid(1, 3, 8, 3), 2, last=True),
     ]
 
 

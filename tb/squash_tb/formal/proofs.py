@@ -7,9 +7,11 @@ import numpy as np
 from squash_model import rtl, units
 from squash_model.graph import Window
 from squash_model.ops.add import Add
+from squash_model.ops.depth_to_space import DepthToSpace
 from squash_model.ops.mul import Mul
+from squash_model.ops.resize import Resize
 from squash_model.rtl import Bits
-from squash_tb.cases import branch_cases, layer_cases, packed_cases, stream_cases, unit_cases
+from squash_tb.cases import branch_cases, layer_cases, move_cases, packed_cases, stream_cases, unit_cases
 from squash_tb.cases.case import StreamCase, seeded
 from squash_tb.cases.layer_cases import grid
 from squash_tb.dut import Dut
@@ -150,6 +152,16 @@ def _branches() -> list[Proof]:
     return [in_sequence(case) for case in cases]
 
 
+def _moves() -> list[Proof]:
+    cases = [
+        move_cases.enlarge(Resize("resize", (2, 2)), grid(2, 1, 1, 2), 1, ram_rows=2),
+        move_cases.enlarge(DepthToSpace("depth-to-space", (2, 2)), grid(1, 1, 4, 1), 1, ram_rows=2),
+        move_cases.crop("crop", grid(2, 3, 1, 2), (1, 1, 0, 0)),
+        move_cases.argmax("argmax", grid(1, 1, 4, 2), 2),
+    ]
+    return [in_sequence(case) for case in cases]
+
+
 def _units() -> list[Proof]:
     return [
         monotonic(name, q=q)
@@ -160,4 +172,12 @@ def _units() -> list[Proof]:
 
 
 def proofs() -> list[Proof]:
-    return [*_streams(), *_layers(), *_branches(), same_adder(3, 1, 2, 6), same_adder(6, 8, 7, 10), *_units()]
+    return [
+        *_streams(),
+        *_layers(),
+        *_branches(),
+        *_moves(),
+        same_adder(3, 1, 2, 6),
+        same_adder(6, 8, 7, 10),
+        *_units(),
+    ]
