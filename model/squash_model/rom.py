@@ -11,9 +11,9 @@ from .rtl import MAX_TABLE_BITS, Bits, Parameters, literal, module_file, pack_la
 
 INLINE_WORDS = 256  # the most that sq_table makes a ROM of
 BLOCK_WORDS = 512  # in the shallowest block RAM of most families
-_MOST_ROW_BITS = 16  # Verilator searches a deeper case one item at a time.
+_MOST_ROW_BITS = 16  # so that a simulator has few runs to choose from
 _COLUMN_WORDS = 64  # of block RAM, which are worth about one input of the columns' multiplexer
-_ICARUS_RUN = 64  # case items
+_RUN_BITS = 6  # of the address, within one run of case items
 
 
 @dataclass(frozen=True)
@@ -114,16 +114,25 @@ endmodule
 
 def _table(rom: Rom) -> str:
     address_bits, bits = rom.value & 0xFF, rom.row_bits
+    run_bits = min(_RUN_BITS, address_bits - 1)
     unknown = f"default: word = {{{bits}{{1'bx}}}};"
     lines = []
     for address, row in enumerate(rom.rows):
-        if address and address % _ICARUS_RUN == 0:
-            lines.append(
-                f"`ifdef __ICARUS__\n{unknown} endcase {address // _ICARUS_RUN}: case (address)\n`endif"
-            )
-        lines.append(f"{address}: word = {literal(Bits(int.from_bytes(row.tobytes(), 'little'), bits))};")
+        run, place = divmod(address, 1 << run_bits)
+        if run and not place:
+            label = f"{address_bits - run_bits}'d{run}"
+            lines.append(f"`ifdef SQ_IN_RUNS\n{unknown} endcase {label}: case (address)\n`endif")
+        word = Bits(int.from_bytes(row.tobytes(), "little"), bits)
+        lines.append(f"{address_bits}'d{address}: word = {literal(word)};")
     items = "\n".join(lines)
     text = f"""\
+// These simulators try a case's items in turn, so they get the same items in short runs.
+`ifdef VERILATOR
+`define SQ_IN_RUNS
+`elsif __ICARUS__
+`define SQ_IN_RUNS
+`endif
+
 // verilator lint_off WIDTHCONCAT
 // verilator coverage_off
 module {rom.module} (
@@ -131,18 +140,19 @@ module {rom.module} (
     (* rom_style = "{rom.style}" *) output reg [{bits - 1}:0] word
 );
 always @*
-`ifdef __ICARUS__
-case (address / {_ICARUS_RUN}) 0:
+`ifdef SQ_IN_RUNS
+case (address[{address_bits - 1}:{run_bits}]) {address_bits - run_bits}'d0:
 `endif
 (* rom_style = "{rom.style}" *) case (address)
 {items}
 {unknown}
 endcase
-`ifdef __ICARUS__
+`ifdef SQ_IN_RUNS
 {unknown} endcase
+`undef SQ_IN_RUNS
 `endif
 endmodule
 // verilator coverage_on
 // verilator lint_on WIDTHCONCAT
 """
-    return module_file("A table for sq_rom. Icarus tries items in turn, so it gets them in short runs.", text)
+    return module_file("A table for sq_rom.", text)

@@ -4,16 +4,15 @@
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
-// The case items for so many words, from word n.
-`define SQ_WORDS_1(n) n: chosen = WORDS[(n)*WIDTH+:WIDTH];
-`define SQ_WORDS_2(n) `SQ_WORDS_1(n) `SQ_WORDS_1(n + 1)
-`define SQ_WORDS_4(n) `SQ_WORDS_2(n) `SQ_WORDS_2(n + 2)
-`define SQ_WORDS_8(n) `SQ_WORDS_4(n) `SQ_WORDS_4(n + 4)
-`define SQ_WORDS_16(n) `SQ_WORDS_8(n) `SQ_WORDS_8(n + 8)
-`define SQ_WORDS_32(n) `SQ_WORDS_16(n) `SQ_WORDS_16(n + 16)
-`define SQ_WORDS_64(n) `SQ_WORDS_32(n) `SQ_WORDS_32(n + 32)
-`define SQ_WORDS_128(n) `SQ_WORDS_64(n) `SQ_WORDS_64(n + 64)
-`define SQ_WORDS_256(n) `SQ_WORDS_128(n) `SQ_WORDS_128(n + 128)
+// The case items for so many words, whose addresses start with the bits `high`.
+`define SQ_WORDS_1(high) high: chosen = WORDS[high*WIDTH+:WIDTH];
+`define SQ_WORDS_2(high) `SQ_WORDS_1({high, 1'b0}) `SQ_WORDS_1({high, 1'b1})
+`define SQ_WORDS_4(high) `SQ_WORDS_2({high, 1'b0}) `SQ_WORDS_2({high, 1'b1})
+`define SQ_WORDS_8(high) `SQ_WORDS_4({high, 1'b0}) `SQ_WORDS_4({high, 1'b1})
+`define SQ_WORDS_16(high) `SQ_WORDS_8({high, 1'b0}) `SQ_WORDS_8({high, 1'b1})
+`define SQ_WORDS_32(high) `SQ_WORDS_16({high, 1'b0}) `SQ_WORDS_16({high, 1'b1})
+`define SQ_WORDS_64(high) `SQ_WORDS_32({high, 1'b0}) `SQ_WORDS_32({high, 1'b1})
+`define SQ_WORDS_128(high) `SQ_WORDS_64({high, 1'b0}) `SQ_WORDS_64({high, 1'b1})
 `define SQ_CHOOSE(items) always @* (* rom_style = STYLE *) case (address) items default: chosen = {WIDTH{1'bx}}; endcase
 
 module sq_table #(
@@ -42,14 +41,14 @@ module sq_table #(
 
       /* verilator coverage_off */  // The items are data.
       case (ADDRESS_W)
-        1: begin : g_2 `SQ_CHOOSE(`SQ_WORDS_2(0)) end
-        2: begin : g_4 `SQ_CHOOSE(`SQ_WORDS_4(0)) end
-        3: begin : g_8 `SQ_CHOOSE(`SQ_WORDS_8(0)) end
-        4: begin : g_16 `SQ_CHOOSE(`SQ_WORDS_16(0)) end
-        5: begin : g_32 `SQ_CHOOSE(`SQ_WORDS_32(0)) end
-        6: begin : g_64 `SQ_CHOOSE(`SQ_WORDS_64(0)) end
-        7: begin : g_128 `SQ_CHOOSE(`SQ_WORDS_128(0)) end
-        default: begin : g_256 `SQ_CHOOSE(`SQ_WORDS_256(0)) end
+        1: begin : g_2 `SQ_CHOOSE(`SQ_WORDS_1(1'b0) `SQ_WORDS_1(1'b1)) end
+        2: begin : g_4 `SQ_CHOOSE(`SQ_WORDS_2(1'b0) `SQ_WORDS_2(1'b1)) end
+        3: begin : g_8 `SQ_CHOOSE(`SQ_WORDS_4(1'b0) `SQ_WORDS_4(1'b1)) end
+        4: begin : g_16 `SQ_CHOOSE(`SQ_WORDS_8(1'b0) `SQ_WORDS_8(1'b1)) end
+        5: begin : g_32 `SQ_CHOOSE(`SQ_WORDS_16(1'b0) `SQ_WORDS_16(1'b1)) end
+        6: begin : g_64 `SQ_CHOOSE(`SQ_WORDS_32(1'b0) `SQ_WORDS_32(1'b1)) end
+        7: begin : g_128 `SQ_CHOOSE(`SQ_WORDS_64(1'b0) `SQ_WORDS_64(1'b1)) end
+        default: begin : g_256 `SQ_CHOOSE(`SQ_WORDS_128(1'b0) `SQ_WORDS_128(1'b1)) end
       endcase
       /* verilator coverage_on */
     end
@@ -64,6 +63,5 @@ endmodule
 `undef SQ_WORDS_32
 `undef SQ_WORDS_64
 `undef SQ_WORDS_128
-`undef SQ_WORDS_256
 `undef SQ_CHOOSE
 `default_nettype wire
