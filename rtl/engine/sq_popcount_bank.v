@@ -58,7 +58,12 @@ module sq_popcount_bank #(
       localparam integer HERE = GROUPS - b < BANK ? GROUPS - b : BANK;
       localparam integer AT0 = 96 * b, AT1 = AT0 + 1 % PHASES * PHASE_W;
       localparam integer AT2 = AT0 + 2 % PHASES * PHASE_W, AT3 = AT0 + 3 % PHASES * PHASE_W;
-      localparam [4*HERE*1536-1:0] BANK_NUMBERS = {
+`ifdef __ICARUS__
+      wire  // Icarus builds a parameter afresh, 32 bits at a time, whenever a process reads it.
+`else
+      localparam
+`endif
+      [4*HERE*1536-1:0] BANK_NUMBERS = {
         NUMBERS[16*AT3+:HERE*1536], NUMBERS[16*AT2+:HERE*1536],
         NUMBERS[16*AT1+:HERE*1536], NUMBERS[16*AT0+:HERE*1536]
       };
