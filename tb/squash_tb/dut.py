@@ -47,7 +47,7 @@ class Dut:
         """Write every file into `folder`, and return those to compile."""
         for name, text in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text)
+            (folder / name).write_text(text, encoding="utf-8")
         return [folder / name for name in self.files if name.endswith((".v", ".sv"))]
 
     def has_port(self, name: str) -> bool:

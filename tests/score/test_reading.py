@@ -112,6 +112,11 @@ def test_a_list_of_files_and_data_in_the_working_folder():
     assert found.ports[2].width == 3 and found.texts["t.hex"] == "1 0"
 
 
+def test_a_list_with_no_verilog():
+    with pytest.raises(SquashError, match=r"no Verilog in FILES\.F"):
+        read({"FILES.F": "\n"})
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_files_as_editors_save_them(encoding):
     text = "// \N{CJK UNIFIED IDEOGRAPH-8F93}\r\n" + module().replace("\n", "\r\n")

@@ -12,8 +12,8 @@ from squash_model import paths
 from squash_model.errors import SquashError
 from squash_model.files import discard, write_whole
 from squash_tb import processes, tools
-from squash_tb.launcher import PROGRAMS
 from squash_tb.options import Options
+from squash_tb.simulators import PROGRAMS
 
 from .. import measured
 from ..report import Result, write_report

@@ -36,6 +36,8 @@ class Files:
                 self._add(file, self.compiled)
             else:
                 self.texts[file.name] = _read(file)
+        if not self.compiled:
+            raise SquashError(f"there is no Verilog in {', '.join(map(str, given)) or 'an empty list'}")
 
     def in_order(self) -> list[str]:
         """The files to compile, each after those whose packages and macros it uses."""
@@ -91,7 +93,7 @@ class Files:
                 raise SquashError(
                     f"{file} is a folder: give its files" if file.is_dir() else f"{file} does not exist"
                 )
-            if file.suffix != ".f":
+            if file.suffix.lower() != ".f":
                 yield file.resolve()
                 continue
             for line in re.sub(r"(?m)(^|\s)(//|#).*", "", _read(file)).splitlines():

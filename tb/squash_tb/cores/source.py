@@ -113,7 +113,7 @@ class _Parsed:
         self.manager.setDisableProximatePaths(True)
         with tempfile.TemporaryDirectory(prefix="squash-") as self._folder:
             for name, text in files.texts.items():
-                Path(self._folder, name).write_text(text + "\n")
+                Path(self._folder, name).write_text(text + "\n", encoding="utf-8")
             sources = [str(Path(self._folder, name)) for name in files.in_order()]
             self.tree: Any = syntax.SyntaxTree.fromFiles(sources, self.manager, pyslang.Bag([preprocessor]))
         self.errors = self.in_words(self.tree.diagnostics)
