@@ -17,7 +17,23 @@ module sq_multiply #(
 
   genvar n;
   generate
-    if (USE_DSP != 0) begin : g_dsp
+    if (USE_DSP != 0 && A_W > 18 && B_W > 18) begin : g_dsp_halves
+      // It takes four blocks of 18 x 18, too slow to add up in their own clock. So each half has a register.
+      localparam integer CUT_W = A_W < B_W ? A_W : B_W, WHOLE_W = A_W + B_W - CUT_W;
+      reg signed [CUT_W-1:0] cut;
+      reg signed [WHOLE_W-1:0] whole;
+      (* keep *) reg signed [WHOLE_W+16:0] low;
+      (* keep *) reg signed [A_W+B_W-18:0] high;
+      reg [A_W+B_W-1:0] product_q;
+      always @(posedge clk)
+        if (ce) begin
+          {cut, whole} <= A_W < B_W ? {a, b} : {b, a};
+          low <= whole * $signed({1'b0, cut[16:0]});
+          high <= whole * $signed(cut[CUT_W-1:17]);
+          product_q <= {high + {{(CUT_W - 17) {low[WHOLE_W+16]}}, low[WHOLE_W+16:17]}, low[16:0]};
+        end
+      assign product = product_q;
+    end else if (USE_DSP != 0) begin : g_dsp
       // Yosys 0.69's iCE40 mapping can give a register after a product to two DSP blocks, and lose the
       // product. So there is only one there, and it is kept.
       reg signed [A_W-1:0] a_1, a_2;

@@ -23,7 +23,16 @@ KINDS = {
     "branch": branch_cases,
 }
 # Directed cases for the modules that no unit, DSP layer or small network has.
-_ALSO_AS_GATES = ("mean-pool-sliding", "pad", "packed", "requantise-serial", "resize", "crop", "argmax")
+_ALSO_AS_GATES = (
+    "mean-pool-sliding",
+    "pad",
+    "packed",
+    "requantise-serial",
+    "requantise-wide",
+    "resize",
+    "crop",
+    "argmax",
+)
 
 
 def directed() -> list[StreamCase]:

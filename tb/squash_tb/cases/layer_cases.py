@@ -168,6 +168,14 @@ def serial_requantise() -> StreamCase:
     )
 
 
+def wide_requantise() -> StreamCase:
+    """Both operands are wider than 18 bits."""
+    stage = Requantise(
+        "wide", np.array([700_001, -611_998, 174_762]), np.array([5, -9, 77]) << 26, 31, -128, 127
+    )
+    return block_case("requantise-wide", RequantiseBlock(grid(1, 2, 3, 19, signed=True), 1, stage, None))
+
+
 def on_dsps() -> list[StreamCase]:
     """Products wide enough for Yosys to give them DSP blocks, whose registers it then takes in too."""
     source = grid(2, 3, 2, 8)
@@ -210,6 +218,7 @@ def directed() -> list[StreamCase]:
         pad("pad", grid(3, 2, 3, 8), (1, 2, 2, 1)),
         requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
         serial_requantise(),
+        wide_requantise(),
         requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
         requantise("requantise-ties", grid(1, 2, 3, 4, signed=True), 1, -8, 7, dsps=None, ties_to_even=True),
         requantise("requantise-inside", grid(1, 2, 2, 5, signed=True), 2, 3, 12, dsps=None),
