@@ -1,7 +1,7 @@
 // Any one of the activation units, chosen by name.
 //
-// x: two's complement, IN_FRAC fraction bits. y: OUT_FRAC fraction bits; two's complement and one bit
-// wider for a tanh, otherwise unsigned. Latency: see sq_activation_latency. Rate: one sample a clock.
+// x: two's complement, IN_FRAC fraction bits. y: OUT_FRAC fraction bits; its width and sign are the unit's.
+// Latency: see sq_activation_latency. Rate: one sample a clock.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
@@ -13,10 +13,10 @@ module sq_activation #(
     parameter integer    Q        = 4,              // the CRI units' level
     parameter integer    PIPELINE = 0               // 0 is combinational, 1 is pipelined
 ) (
-    input  wire                                               clk,
-    input  wire                                               ce,
-    input  wire [                                   IN_W-1:0] x,
-    output wire [sq_activation_width(FUNCTION, OUT_FRAC)-1:0] y
+    input  wire clk,
+    input  wire ce,
+    input  wire [IN_W-1:0] x,
+    output wire [sq_activation_y_width(FUNCTION, IN_W, IN_FRAC, OUT_FRAC)-1:0] y
 );
 
   `include "sq_activation.vh"
@@ -45,6 +45,15 @@ module sq_activation #(
           unit (.clk(clk), .ce(ce), .x(x), .y(y));
     end else if (FUNCTION == "relu") begin : g_relu
       sq_relu #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
+          unit (.clk(clk), .ce(ce), .x(x), .y(y));
+    end else if (FUNCTION == "gelu") begin : g_gelu
+      sq_gelu #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
+          unit (.clk(clk), .ce(ce), .x(x), .y(y));
+    end else if (FUNCTION == "silu") begin : g_silu
+      sq_silu #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
+          unit (.clk(clk), .ce(ce), .x(x), .y(y));
+    end else if (FUNCTION == "softplus") begin : g_softplus
+      sq_softplus #(.IN_W(IN_W), .IN_FRAC(IN_FRAC), .OUT_FRAC(OUT_FRAC), .PIPELINE(PIPELINE))
           unit (.clk(clk), .ce(ce), .x(x), .y(y));
     end else begin : g_bad_function
       sq_error_FUNCTION_must_name_an_activation_unit error ();

@@ -11,13 +11,24 @@
 
 `include "sq_cri.vh"
 `include "sq_precise.vh"
+`include "sq_shipped.vh"
 
-// Bits of the output y.
+// Bits of the output y, for a unit whose y stays under 1: any but "gelu", "silu" and "softplus".
 function integer sq_activation_width(input [8*24-1:0] sq_name, input integer sq_out_frac);
   begin
     if (sq_name == "tanh" || sq_name == "cri_tanh" || sq_name == "shift_tanh")
       sq_activation_width = sq_out_frac + 1;
     else sq_activation_width = sq_out_frac;
+  end
+endfunction
+
+// Bits of the output y, for any unit.
+function integer sq_activation_y_width(input [8*24-1:0] sq_name, input integer sq_in_w,
+                                       input integer sq_in_frac, input integer sq_out_frac);
+  begin
+    if (sq_shipped_label(sq_name, sq_in_w, sq_in_frac, sq_out_frac) != 0)
+      sq_activation_y_width = sq_in_w - sq_in_frac + sq_out_frac;
+    else sq_activation_y_width = sq_activation_width(sq_name, sq_out_frac);
   end
 endfunction
 
@@ -35,6 +46,8 @@ function integer sq_activation_latency(input [8*24-1:0] sq_name, input integer s
       sq_activation_latency = sq_precise_clocks(1, sq_in_w, sq_in_frac, sq_out_frac);
     else if (sq_name == "tanh")
       sq_activation_latency = sq_precise_clocks(0, sq_in_w, sq_in_frac - 1, sq_out_frac + 1);
+    else if (sq_shipped_label(sq_name, sq_in_w, sq_in_frac, sq_out_frac) != 0)
+      sq_activation_latency = sq_shipped_clocks(sq_shipped_label(sq_name, sq_in_w, sq_in_frac, sq_out_frac));
     else if (sq_name == "cri_derivative")
       sq_activation_latency = sq_cri_start_clocks(1, sq_cri_frac(1, sq_out_frac)) + sq_q + 2;
     else sq_activation_latency = sq_q + 2;

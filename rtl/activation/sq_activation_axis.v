@@ -15,21 +15,21 @@ module sq_activation_axis #(
     parameter integer    PIPELINE = 1,              // 0 registers only the output, 1 is pipelined
     parameter integer    LANES    = 1               // samples in a beat
 ) (
-    input  wire                                                     clk,
-    input  wire                                                     rst,
-    input  wire [                                   LANES*IN_W-1:0] s_axis_tdata,
-    input  wire                                                     s_axis_tvalid,
-    output wire                                                     s_axis_tready,
-    input  wire                                                     s_axis_tlast,
-    output wire [LANES*sq_activation_width(FUNCTION, OUT_FRAC)-1:0] m_axis_tdata,
-    output wire                                                     m_axis_tvalid,
-    input  wire                                                     m_axis_tready,
-    output wire                                                     m_axis_tlast
+    input  wire clk,
+    input  wire rst,
+    input  wire [LANES*IN_W-1:0] s_axis_tdata,
+    input  wire s_axis_tvalid,
+    output wire s_axis_tready,
+    input  wire s_axis_tlast,
+    output wire [LANES*sq_activation_y_width(FUNCTION, IN_W, IN_FRAC, OUT_FRAC)-1:0] m_axis_tdata,
+    output wire m_axis_tvalid,
+    input  wire m_axis_tready,
+    output wire m_axis_tlast
 );
 
   `include "sq_activation.vh"
 
-  localparam OUT_W = sq_activation_width(FUNCTION, OUT_FRAC);
+  localparam OUT_W = sq_activation_y_width(FUNCTION, IN_W, IN_FRAC, OUT_FRAC);
   localparam UNIT_LATENCY = sq_activation_latency(FUNCTION, IN_W, IN_FRAC, OUT_FRAC, Q, PIPELINE);
   localparam LATENCY = UNIT_LATENCY < 1 ? 1 : UNIT_LATENCY;
 

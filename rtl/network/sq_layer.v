@@ -51,6 +51,12 @@ module sq_layer #(
   `include "sq_activation.vh"
   localparam integer OUT_W = sq_activation_width(FUNCTION, OUT_FRAC);
 
+  generate
+    if (sq_shipped_label(FUNCTION, 0, 0, OUT_FRAC) != 0) begin : g_bad_function
+      sq_error_FUNCTION_must_have_an_output_under_1 error ();
+    end
+  endgenerate
+
   wire [OUTPUTS*SUM_W-1:0] sums, pooled, queued;
   wire [LANES*SUM_W-1:0] narrow;
   wire [LANES*ACTIVATION_W-1:0] scaled;

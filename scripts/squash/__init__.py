@@ -13,6 +13,7 @@ _API = {
     "verify": ("verifying", "verify"),
     "vectors": ("beats", "vectors"),
     "score": ("scoring", "score"),
+    "unit": ("any_unit", "write_unit"),
     "synth": ("synthesis.design", "synth"),
 }
 __all__ = ["SquashError", *_API]

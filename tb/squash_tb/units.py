@@ -49,6 +49,11 @@ class Unit:
     def output(self) -> Format:
         return units.describe(self.function).output_format(self.in_width, self.in_frac, self.out_frac)
 
+    @property
+    def ceiling(self) -> float:
+        """The value just above y's range."""
+        return (self.output.max + 1) * 2.0**-self.out_frac
+
     def bare(self) -> Dut:
         """The unit's own module, with ports clk, ce, x and y."""
         return Dut(f"sq_{self.function}", self.parameters)
@@ -89,7 +94,7 @@ class Sweep:
     @property
     def error(self) -> np.ndarray:
         """Against the true function, as far as the output's range can follow it."""
-        return self.y - np.minimum(units.exact(self.unit.function, self.x), 1)
+        return self.y - np.minimum(units.exact(self.unit.function, self.x), self.unit.ceiling)
 
     def faults(self) -> tuple[int, str | None]:
         """How many samples differ from the twin or break a promise, and the first of them in words.
@@ -100,9 +105,10 @@ class Sweep:
         expected = unit.twin(self.codes)
         if mismatch := first_mismatch(expected, self.outputs, self.codes):
             return int((expected != self.outputs).sum()), f"{unit}: {mismatch}"
-        ideal = np.minimum(units.algorithm(unit.function, self.x, unit.q), 1) * 2.0**unit.out_frac
+        ideal = np.minimum(units.algorithm(unit.function, self.x, unit.q), unit.ceiling) * 2.0**unit.out_frac
+        blur = np.floor(4 * np.spacing(np.abs(ideal)))  # 0, unless y has more bits than a float
         order = np.argsort(self.codes, kind="stable")
-        too_far = np.flatnonzero(np.abs(self.outputs - ideal) > promise.steps)
+        too_far = np.flatnonzero(np.abs(self.outputs - ideal) > promise.steps + blur)
         backwards = order[1:][(np.diff(self.outputs[order]) < 0) & promise.monotonic]
         for bad, what in ((too_far, f"over {promise.steps} steps out"), (backwards, "a step backwards")):
             if len(bad):
@@ -137,7 +143,7 @@ def sweep_together(
     """Sweep many units in one build. `codes` suit the widest input; the others read their low bits."""
     widest = max(bank, key=lambda unit: unit.in_width)
     codes = widest.every_code() if codes is None else codes
-    lane = Format(max(unit.out_frac for unit in bank) + 1, signed=True)
+    lane = Format(max(unit.output.width for unit in bank), signed=False)
     settings = b"".join(
         (u.function.encode() + bytes([u.in_width, u.in_frac, u.out_frac, u.q, u.pipeline])).rjust(
             _BANK_SETTING_BYTES, b"\0"
@@ -153,8 +159,14 @@ def sweep_together(
     dut = Dut(_BANK.stem, parameters, [_BANK, *rtl.sources(used_by=[_BANK.read_text()])])
     source, sink = Bus(widest.input, 1, 2.0**-widest.in_frac), Bus(lane, len(bank), 2.0 ** (1 - lane.width))
     outputs = stream(dut, source, sink, codes, options, stalls=stalls).codes
-    spare = [64 - unit.in_width for unit in bank]
-    return [Sweep(unit, codes << spare[i] >> spare[i], outputs[:, i]) for i, unit in enumerate(bank)]
+    return [
+        Sweep(u, _low_bits(codes, u.input), _low_bits(outputs[:, i], u.output)) for i, u in enumerate(bank)
+    ]
+
+
+def _low_bits(words: np.ndarray, codes: Format) -> np.ndarray:
+    spare = 64 - codes.width
+    return words << spare >> spare if codes.signed else words & codes.max
 
 
 def sweep_iterative(

@@ -10,7 +10,7 @@ from squash_tb.dut import Dut
 from squash_tb.launcher import build
 from squash_tb.lint import lint
 from squash_tb.options import Options
-from squash_tb.units import Unit
+from support.units import legal_unit
 
 COMMON = [("IN_W", 1), ("IN_W", 65), ("IN_FRAC", -1), ("IN_FRAC", 65), ("OUT_FRAC", 0)]
 NEURON = [("INPUTS", 0), ("IN_W", 17), ("IN_FRAC", 8), ("WEIGHT_W", 33), ("WEIGHT_FRAC", 23)]
@@ -51,6 +51,9 @@ def test_an_illegal_format_names_its_parameter(function):
         ("sq_activation_axis", "LANES", 0),
         ("sq_cri_iterative", "DERIVATIVE", 2),
         ("sq_cri_iterative", "OUT_FRAC", 31),
+        ("sq_softmax", "LENGTH", 1),
+        ("sq_softmax", "OUT_FRAC", 17),
+        ("sq_layer", "FUNCTION", "gelu"),
         ("sq_delay", "CLOCKS", -1),
     ],
 )
@@ -75,4 +78,4 @@ def test_extreme_formats_lint_clean(function):
         (24, 12, 7, 3, 1),
         (6, 9, 13, 4, 1),
     ]:
-        assert lint(Unit(function, *formats).wrapped(lanes=2)[0]) == ""
+        assert lint(legal_unit(function, *formats).wrapped(lanes=2)[0]) == ""

@@ -12,12 +12,12 @@ from squash_tb.options import Options
 
 def test_every_unit_is_scored_beside_the_paper(tmp_path):
     rows = json.loads(json.dumps(simulate_units(None, Options(), tmp_path)))
-    assert len(rows) == 16 and not any(row["mismatches"] for row in rows)
+    assert len(rows) == 20 and not any(row["mismatches"] for row in rows)
     for row in rows[:8]:
         assert row["max_error"] == pytest.approx(row["paper_max_error"], rel=0.01)
     assert "3.78e-02" in unit_table(rows)
     curves = report_sections(rows, tmp_path)["curves"]
-    assert len(curves) == 5 and all(Image.open(curve["file"]).width > 500 for curve in curves)
+    assert len(curves) == 6 and all(Image.open(curve["file"]).width > 500 for curve in curves)
 
 
 def test_the_neuron_needs_no_data_set(tmp_path):
@@ -28,5 +28,5 @@ def test_the_neuron_needs_no_data_set(tmp_path):
 
 
 def test_an_unknown_unit_is_named(tmp_path):
-    with pytest.raises(SquashError, match="unknown unit 'softmax'"):
-        simulate_units(["softmax"], Options(), tmp_path)
+    with pytest.raises(SquashError, match="unknown unit 'softmin'"):
+        simulate_units(["softmin"], Options(), tmp_path)

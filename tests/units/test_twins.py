@@ -13,8 +13,9 @@ from squash_model.errors import SquashError
 from squash_model.units import paper
 from squash_model.units.pieces import Curve, shipped
 from squash_tb.units import Sweep, Unit
+from support.units import legal_unit
 
-PRECISE = [name for name, unit in units.FUNCTIONS.items() if unit.precise]
+PRECISE = [name for name, unit in units.FUNCTIONS.items() if unit.precise and not unit.unbounded]
 
 
 def assert_keeps_its_promises(unit, codes):
@@ -45,6 +46,22 @@ def test_precise_units_hold_at_any_input_width(function, out_frac):
     assert abs(y[len(y) // 2] - true[len(y) // 2]) < 1
 
 
+@pytest.mark.parametrize("function", ["gelu", "silu", "softplus"])
+@pytest.mark.parametrize("out_frac", range(1, 17))
+def test_rectifiers_are_less_than_a_step_out(function, out_frac):
+    """Every code of the narrow table, and both ends of each interval of the other (some, above 12 bits)."""
+    rng, sample = np.random.default_rng(out_frac), 50_000
+    narrow = Unit(function, out_frac + 4, out_frac, out_frac)
+    wide = Unit(function, out_frac + 20, out_frac + 12, out_frac)
+    edges = np.arange(-17 << out_frac + 2, 17 << out_frac + 2) << 10
+    if out_frac > 12:
+        edges = rng.choice(edges, sample)
+    anywhere = rng.integers(wide.input.min, wide.input.max, sample) >> rng.integers(0, 7, sample)
+    for unit, codes in (narrow, narrow.every_code()), (wide, np.concatenate([edges, edges - 1, anywhere])):
+        true = np.minimum(units.exact(function, codes / 2**unit.in_frac) * 2**out_frac, unit.output.max)
+        assert np.abs(unit.twin(codes) - true).max() < 1
+
+
 @pytest.mark.parametrize("function", units.FUNCTIONS)
 def test_every_narrow_format(function):
     promise = units.FUNCTIONS[function]
@@ -62,7 +79,7 @@ def test_every_narrow_format(function):
     ]:
         for out_frac in range(1, promise.max_out_frac + 1):
             for q in paper.LEVELS if promise.has_q else [4]:
-                unit = Unit(function, in_width, in_frac, out_frac, q)
+                unit = legal_unit(function, in_width, in_frac, out_frac, q)
                 assert_keeps_its_promises(unit, unit.every_code())
 
 
@@ -72,7 +89,7 @@ def test_any_legal_format(data):
     function = data.draw(st.sampled_from(list(units.FUNCTIONS)))
     in_width, in_frac = data.draw(st.integers(2, 64)), data.draw(st.integers(0, 64))
     out_frac = data.draw(st.integers(1, units.FUNCTIONS[function].max_out_frac))
-    unit = Unit(function, in_width, in_frac, out_frac, data.draw(st.integers(1, 4)))
+    unit = legal_unit(function, in_width, in_frac, out_frac, data.draw(st.integers(1, 4)))
     rng = np.random.default_rng(in_width)
     codes = rng.integers(unit.input.min, unit.input.max, 2000, endpoint=True) >> rng.integers(
         0, in_width, 2000

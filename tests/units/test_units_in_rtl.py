@@ -12,15 +12,16 @@ from squash_tb.options import Options
 from squash_tb.protocol import exchange
 from squash_tb.units import Unit, sweep, sweep_iterative, sweep_together
 from support.streams import check_under_stalls
+from support.units import legal_unit
 
-PRECISE = [name for name, unit in units.FUNCTIONS.items() if unit.precise]
+PRECISE = [name for name, unit in units.FUNCTIONS.items() if unit.precise and not unit.unbounded]
 
 
 def in_formats(formats):
     """Every function in each format, taking the levels and PIPELINE in turn."""
     turns = itertools.cycle([(4, 1), (1, 0), (2, 1), (3, 0), (4, 0), (1, 1), (3, 1), (2, 0), (4, 1)])
     return [
-        Unit(name, in_width, in_frac, min(out_frac, promise.max_out_frac), *next(turns))
+        legal_unit(name, in_width, in_frac, min(out_frac, promise.max_out_frac), *next(turns))
         for in_width, in_frac, out_frac in formats
         for name, promise in units.FUNCTIONS.items()
     ]
@@ -48,6 +49,17 @@ def test_every_code_of_narrow_formats(simulator):
 def test_every_precise_table_on_every_code(function):
     bank = [Unit(function, 18, 13 + (function == "tanh"), bits, pipeline=bits % 2) for bits in range(1, 17)]
     check(bank, Options())
+
+
+def test_every_rectifier_table():
+    """Seeded codes are enough to show that the RTL reads each table as the twin does."""
+    bank = [
+        Unit(function, bits + 4 + 4 * wide, bits + 2 * wide, bits, pipeline=(bits + wide) % 2)
+        for function in ("gelu", "silu", "softplus")
+        for bits in range(1, 17)
+        for wide in (0, 1)
+    ]
+    check(bank, Options("icarus"), np.random.default_rng(1).integers(-(2**23), 2**23, 150))
 
 
 def test_widest_formats(simulator):

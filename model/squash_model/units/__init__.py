@@ -1,49 +1,65 @@
 """The activation units by name: their bit-exact twins, their float models and their legal formats."""
 
 import math
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import SquashError
 from ..fixed import Format
-from . import clipped, cri, paper, precise
+from . import clipped, cri, paper, precise, shipped
 from .record import Function, Sizes
 
 _SIGMOID = Function(
     "sigmoid",
     precise.sigmoid,
+    precise.clocks,
     precise.luts,
     precise=True,
     flat=lambda out_frac: max(math.log(2) * (out_frac + 1), 2),
     steepest=1 / 4,
 )
-_TANH = replace(
-    _SIGMOID,
-    stands_for="tanh",
-    twin=precise.tanh,
+_TANH = Function(
+    "tanh",
+    precise.tanh,
+    lambda sizes: precise.clocks(sizes.as_sigmoid()),
+    precise.luts,
     signed=True,
+    precise=True,
     flat=lambda out_frac: max(math.log(2) * (out_frac + 2) / 2, 2),
-    steepest=1,
 )
-_CRI = Function("sigmoid", cri.sigmoid, cri.luts, paper.cri_sigmoid, steps=2, has_q=True)
+_cri = partial(Function, luts=cri.luts, steps=2, has_q=True)
+
+
+def _rectifier(name: str) -> Function:
+    twin, clocks = partial(shipped.rectifier, name), partial(shipped.clocks, name)
+    return Function(
+        name, twin, clocks, shipped.luts, monotonic=False, signed=True, unbounded=True, precise=True
+    )
+
 
 FUNCTIONS = {
-    "cri_sigmoid": replace(_CRI, flat=lambda out_frac: max(math.log(2) * (out_frac + 1), 4), steepest=1 / 4),
-    "cri_derivative": replace(
-        _CRI,
-        stands_for="sigmoid_derivative",
-        twin=cri.derivative,
+    "cri_sigmoid": _cri(
+        "sigmoid",
+        cri.sigmoid,
+        cri.clocks,
+        algorithm=paper.cri_sigmoid,
+        flat=lambda out_frac: max(math.log(2) * (out_frac + 1), 4),
+        steepest=1 / 4,
+    ),
+    "cri_derivative": _cri(
+        "sigmoid_derivative",
+        cri.derivative,
+        cri.derivative_clocks,
         algorithm=paper.cri_derivative,
         monotonic=False,
     ),
-    "cri_tanh": replace(
-        _CRI, stands_for="tanh", twin=cri.tanh, algorithm=paper.cri_tanh, signed=True, flat=_TANH.flat
-    ),
+    "cri_tanh": _cri("tanh", cri.tanh, cri.clocks, algorithm=paper.cri_tanh, signed=True, flat=_TANH.flat),
     "shift_tanh": Function(
         "tanh",
         clipped.shift_tanh,
+        lambda sizes: 2,
         clipped.luts,
         lambda x, q: paper.shift_tanh(x),
         signed=True,
@@ -52,10 +68,16 @@ FUNCTIONS = {
     ),
     "sigmoid": _SIGMOID,
     "sigmoid_derivative": Function(
-        "sigmoid_derivative", precise.derivative, precise.luts, monotonic=False, precise=True
+        "sigmoid_derivative",
+        precise.derivative,
+        partial(precise.clocks, derivative=True),
+        precise.luts,
+        monotonic=False,
+        precise=True,
     ),
     "tanh": _TANH,
-    "relu": Function("relu", clipped.relu, clipped.luts),
+    "relu": Function("relu", clipped.relu, lambda sizes: 1, clipped.luts),
+    **{name: _rectifier(name) for name in shipped.RECTIFIERS},
 }
 
 
@@ -75,6 +97,8 @@ def check_format(function: str, in_width: int, in_frac: int, out_frac: int, q: i
     ]
     if unit.has_q:
         limits.append(("Q", q, 1, 4))
+    if unit.unbounded:
+        limits.append(("IN_W - IN_FRAC + OUT_FRAC", in_width - in_frac + out_frac, 2, 64))
     for name, value, low, high in limits:
         if not low <= value <= high:
             raise SquashError(f"sq_{function}: {name} must be {low} to {high}, not {value}")

@@ -52,5 +52,14 @@ def derivative(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
     return (np.where(peak, (1 << (frac - 2)) - 1 - total, total) + (1 << (dropped - 1))) >> dropped
 
 
+def clocks(sizes: Sizes) -> int:
+    return sizes.q + 2
+
+
+def derivative_clocks(sizes: Sizes) -> int:
+    """Its multiplier takes a clock for each 1 in the tangents' slope."""
+    return _fixed(paper.M, max(sizes.out_frac + 2, 8) + 2).bit_count() + sizes.q + 3
+
+
 def luts(out_frac: int, q: int) -> float:
     return (q + 2) * (2.0 * out_frac + 6)

@@ -22,18 +22,31 @@ def derivative(codes: np.ndarray, sizes: Sizes) -> np.ndarray:
     return _tail(Curve(True, sizes.out_frac), codes, sizes.in_width, sizes.in_frac)
 
 
+def clocks(sizes: Sizes, derivative: bool = False) -> int:
+    curve = Curve(derivative, sizes.out_frac)
+    by_lookup = _lookup(curve, sizes.in_width, sizes.in_frac)
+    return (2 if by_lookup else 3 + shipped()[curve].shape.terms // 2) + (not derivative)
+
+
 def luts(out_frac: int, q: int) -> float:
     return 13 * 1.27**out_frac
 
 
-def _tail(curve: Curve, codes: np.ndarray, in_width: int, in_frac: int) -> np.ndarray:
-    """The curve at |x|, in output steps. The choice of method is that of sq_precise.vh."""
+def _lookup(curve: Curve, in_width: int, in_frac: int) -> tuple[int, int] | None:
+    """The bits and the fraction bits of a plain look-up, where sq_precise.vh chooses one."""
     frac = min(in_frac, curve.out_frac - 2 - curve.derivative)
     whole = min(in_width - 1 - in_frac, (_below_one_step(curve.out_frac + 1) - 1).bit_length())
     width = max(whole + frac, 1)
     most = 7 if curve.out_frac < 13 else 8 if curve.out_frac < 15 else 9
-    if curve in shipped() and min(width, frac + 3) > most:
+    return None if curve in shipped() and min(width, frac + 3) > most else (width, frac)
+
+
+def _tail(curve: Curve, codes: np.ndarray, in_width: int, in_frac: int) -> np.ndarray:
+    """The curve at |x|, in output steps."""
+    lookup = _lookup(curve, in_width, in_frac)
+    if not lookup:
         return _by_pieces(shipped()[curve], codes, in_frac)
+    width, frac = lookup
     value, beyond = align(codes, in_frac, width, frac)
     magnitude = np.where(beyond, 1 << width, fold(value) if frac < in_frac else np.abs(value))
     points = (np.arange((1 << width) + 1) + (frac < in_frac) / 2) / 2**frac

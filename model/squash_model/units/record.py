@@ -29,11 +29,13 @@ class Function:
 
     stands_for: str  # the true function, by its name in `truth`
     twin: Callable[[np.ndarray, Sizes], np.ndarray]  # the RTL's codes
+    clocks: Callable[[Sizes], int]  # its latency, pipelined
     luts: Callable[[int, int], float]  # about how many, pipelined, by OUT_FRAC and Q
     algorithm: Callable[[np.ndarray, int], np.ndarray] | None = None  # in float, by Q, if not the true one
     steps: int = 1  # the most output steps between the hardware and its algorithm
     monotonic: bool = True  # It never falls, so a max pool may move past it.
     signed: bool = False
+    unbounded: bool = False  # Its y has as many integer bits as x. The others' stay under 1.
     has_q: bool = False
     precise: bool = False  # It follows the true function, from tables that end at 16 bits.
     # For the quantiser, which offers the units that have `flat`:
@@ -49,4 +51,5 @@ class Function:
         return truth.FUNCTIONS[self.stands_for](x)
 
     def output_format(self, in_width: int, in_frac: int, out_frac: int) -> Format:
-        return Format(out_frac + self.signed, self.signed)
+        whole = in_width - in_frac if self.unbounded else self.signed
+        return Format(whole + out_frac, self.signed)

@@ -117,12 +117,17 @@ def find(function: str | Curve) -> Truth:
     file, colon, name = function.rpartition(":")
     if colon:
         return Truth(name, _load(Path(file), name))
-    name = name.lower().replace("-", "_").removeprefix("sq_")
+    name = plain_name(name)
     if name not in FUNCTIONS:
         raise SquashError(
             f"no function is named {function!r}: give FILE.py:NAME, or one of {', '.join(FUNCTIONS)}"
         )
     return Truth(name, FUNCTIONS[name])
+
+
+def plain_name(name: str) -> str:
+    """A built-in name as it is spelt here, from such as sq_gelu or Hard-Swish."""
+    return name.lower().replace("-", "_").removeprefix("sq_")
 
 
 def _load(file: Path, name: str) -> Curve:

@@ -1,4 +1,4 @@
-"""Write the precise units' tables again, or search for smaller ones."""
+"""Write the activation units' tables again, or search for smaller ones."""
 
 import argparse
 from pathlib import Path
@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=int,
         metavar="LABEL",
-        help="find new shapes and seeds for these tables, or all: OUT_FRAC, plus 100 for the derivative",
+        help="search afresh for these tables, or all; docs/activation.md lists the labels",
     )
     parser.add_argument("--seeds", type=int, default=200, help="searches for each shape, when tuning")
     parser.add_argument("--syntheses", type=int, default=4, help="tables to synthesise, when tuning")
@@ -24,11 +24,12 @@ def run(args: argparse.Namespace) -> int:
 
     from squash_model.errors import SquashError
     from squash_model.files import write_whole
-    from squash_model.units.pieces import shipped
+    from squash_model.units import pieces
+    from squash_model.units import shipped as library
 
-    from ..tables import search, tune, writer
+    from ..tables import search, shipped, tune, writer
 
-    labels = [curve.key for curve in tune.CURVES]
+    labels = [curve.key for curve in tune.CURVES] + shipped.LABELS
     chosen = labels if args.tune == [] else args.tune or []
     if unknown := [label for label in chosen if label not in labels]:
         raise SquashError(f"there is no table {unknown[0]}: choose from {', '.join(map(str, labels))}")
@@ -37,11 +38,14 @@ def run(args: argparse.Namespace) -> int:
     tables = [
         tune.tune(curve, args.seeds, args.syntheses)
         if curve.key in chosen
-        else search.repeat(shipped()[curve])
+        else search.repeat(pieces.shipped()[curve])
         for curve in tqdm(tune.CURVES, "tables", disable=None, leave=False)
     ]
-    args.out.mkdir(parents=True, exist_ok=True)
-    for name, text in writer.files(tables).items():
+    units = {
+        label: shipped.tune(label, args.syntheses) if label in chosen else library.tables()[label]
+        for label in tqdm(shipped.LABELS, "pieces", disable=None, leave=False)
+    }
+    for name, text in (writer.files(tables) | writer.shipped_files(units)).items():
         write_whole(args.out / name, text.encode())
         print(args.out / name)
     return 0

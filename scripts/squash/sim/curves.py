@@ -17,6 +17,7 @@ _TITLES = {
     "cri_tanh": "CRI tanh",
     "shift_tanh": "Shift tanh",
     "precise": "Precise units",
+    "rectifiers": "Smooth rectifiers",
     "relu": "ReLU",
 }
 _COLUMNS = 512  # Each shows the range of the samples that fall in it.
@@ -37,7 +38,8 @@ def title(picture: str) -> str:
 
 
 def _picture(function: str) -> str:
-    return "precise" if units.FUNCTIONS[function].precise else function
+    unit = units.describe(function)
+    return "rectifiers" if unit.unbounded else "precise" if unit.precise else function
 
 
 def _cached(title: str, panels: list[Sweep]) -> bytes:

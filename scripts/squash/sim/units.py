@@ -10,7 +10,10 @@ from tabulate import tabulate
 from squash_model.errors import SquashError
 from squash_model.units import FUNCTIONS, paper
 from squash_model.units.neuron import Neuron
-from squash_tb.harness import RANDOM_STALLS
+from squash_model.units.softmax import Softmax
+from squash_tb.cases.unit_cases import softmax_case
+from squash_tb.checker import first_mismatch
+from squash_tb.harness import RANDOM_STALLS, stream
 from squash_tb.launcher import Options
 from squash_tb.neuron import teach
 from squash_tb.units import Sweep, Unit, sweep, sweep_iterative, sweep_together
@@ -20,7 +23,7 @@ from .curves import draw_curves, title
 
 Row = dict[str, Any]
 
-NAMES = (*FUNCTIONS, "activation_axis", "cri_iterative", "neuron")
+NAMES = (*FUNCTIONS, "activation_axis", "cri_iterative", "softmax", "neuron")
 _DEFAULT_NAMES = [name for name in FUNCTIONS if name != "relu"]
 
 
@@ -32,7 +35,9 @@ def simulate_units(names: list[str] | None, options: Options, out: Path) -> list
     if unknown := [name for name in names or [] if name not in NAMES]:
         raise SquashError(f"unknown unit {unknown[0]!r}: choose from {', '.join(NAMES)}")
     found: list[tuple[str, Sweep]] = []
-    lessons: list[Row] = []
+    others: list[Row] = []
+    if names is None:
+        others.append(_softmax_row(_for("softmax", options)))
     if names is None and options.waves:  # Each unit gets its own wave file.
         names = _DEFAULT_NAMES
     if names is None:
@@ -41,12 +46,14 @@ def simulate_units(names: list[str] | None, options: Options, out: Path) -> list
         found = [(result.unit.function, result) for result in sweeps]
     for name in names or []:
         if name == "neuron":
-            lessons = [_neuron_row(units, _for(name, options)) for units in ("precise", "cri")]
+            others += [_neuron_row(units, _for(name, options)) for units in ("precise", "cri")]
+        elif name == "softmax":
+            others.append(_softmax_row(_for(name, options)))
         else:
             found += [(name, result) for result in _sweeps(name, _for(name, options))]
     pictures = draw_curves([result for _, result in found], out)
     rows = [_row(name, result, _for(name, options)) for name, result in found]
-    return [row | {"picture": pictures[row["function"]].name} for row in rows] + lessons
+    return [row | {"picture": pictures[row["function"]].name} for row in rows] + others
 
 
 def _for(name: str, options: Options) -> Options:
@@ -91,6 +98,34 @@ def _row(name: str, result: Sweep, options: Options) -> Row:
         "average_error": float(error.mean()),
         "paper_average_error": average,
         "failure": failure and options.explain(failure),
+    }
+
+
+def _softmax_row(options: Options) -> Row:
+    softmax = Softmax()
+    case = softmax_case(softmax)
+    codes = case.draw(np.random.default_rng(options.seed), 2000 if options.simulator == "verilator" else 100)
+    result = stream(
+        case.dut, case.source, case.sink, codes, options, in_frame=softmax.length, stalls=RANDOM_STALLS
+    )
+    outputs, expected = result.codes.reshape(codes.shape), softmax.twin(codes)
+    error = np.abs(outputs * softmax.result.step - softmax.exact(codes))
+    bad = (outputs != expected) | (error > softmax.result.step)
+    failure = first_mismatch(expected, outputs, codes) or "it is more than a step out"
+    return {
+        "unit": "softmax",
+        "function": "softmax",
+        "q": None,
+        "in_width": softmax.in_w,
+        "in_frac": softmax.in_frac,
+        "out_frac": softmax.out_frac,
+        "samples": codes.size,
+        "mismatches": int(bad.sum()),
+        "max_error": float(error.max()),
+        "paper_max_error": None,
+        "average_error": float(error.mean()),
+        "paper_average_error": None,
+        "failure": options.explain(failure) if bad.any() else None,
     }
 
 
@@ -142,7 +177,10 @@ def _tables(rows: list[Row]) -> list[Table]:
         if row["unit"] == "neuron"
     ]
     tables: list[Table] = [
-        {"title": "Activation units, on every input code in [-8, 8)", "rows": sweeps},
+        {
+            "title": "Activation units, on every input code in [-8, 8); the softmax on seeded vectors",
+            "rows": sweeps,
+        },
         {"title": "sq_neuron, taught to tell two synthetic clouds of points apart", "rows": lessons},
     ]
     return [table for table in tables if table["rows"]]

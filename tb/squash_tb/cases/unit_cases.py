@@ -6,10 +6,11 @@ import numpy as np
 
 from squash_model import units
 from squash_model.fixed import Format
+from squash_model.units.softmax import Softmax
 from squash_tb.dut import Dut
 from squash_tb.harness import Bus
 
-from .case import StreamCase
+from .case import StreamCase, hard_frames
 
 _FRAME_BEATS = 8
 _MOST_SAMPLES = 4096
@@ -83,8 +84,35 @@ def iterative_case(
     )
 
 
+def softmax_case(softmax: Softmax, values: int | None = None) -> StreamCase:
+    """Vectors of so many values, by default the most. Most are bunched, and some hold the two extremes."""
+    source, length = softmax.source, values or softmax.length
+
+    def draw(rng: np.random.Generator, frames: int) -> np.ndarray:
+        spread = rng.integers(source.min, source.max, (frames, length), endpoint=True)
+        centre = rng.integers(source.min, source.max, (frames, 1), endpoint=True)
+        bunched = np.clip(
+            centre + (spread >> rng.integers(0, source.width, centre.shape)), source.min, source.max
+        )
+        return np.where(
+            np.arange(frames)[:, None] % 4, bunched, hard_frames(source, (length,), rng, 4 * frames)[2::4]
+        )
+
+    return StreamCase(
+        f"softmax-{softmax.in_w}.{softmax.in_frac}-{softmax.out_frac}-{length}of{softmax.length}",
+        Dut("sq_softmax", softmax.parameters),
+        Bus(source, scale=source.step),
+        Bus(softmax.result, scale=softmax.result.step),
+        draw,
+        softmax.twin,
+        frames=max(_MOST_SAMPLES // 2 // length, 8),
+        clocks_per_frame=max(length, 3),
+    )
+
+
 def each_unit() -> list[StreamCase]:
-    return [*(unit_case(function, 12, 8, 10) for function in units.FUNCTIONS), iterative_case(9, 5, 10)]
+    plain = [unit_case(function, 12, 8, 10) for function in units.FUNCTIONS]
+    return [*plain, iterative_case(9, 5, 10), softmax_case(Softmax(10, 6, 6, 5))]
 
 
 def directed() -> list[StreamCase]:
@@ -97,6 +125,10 @@ def directed() -> list[StreamCase]:
         unit_case("sigmoid_derivative", 12, 8, 10, pipeline=0),
         unit_case("tanh", 8, 4, 7),
         unit_case("relu", 8, 6, 3),
+        unit_case("gelu", 16, 12, 12),
+        unit_case("softplus", 18, 11, 9),
+        softmax_case(Softmax(12, 6, 10, 7)),
+        softmax_case(Softmax(5, 2, 3, 12), values=4),
         iterative_case(9, 5, 10),
         iterative_case(5, 2, 3, pipeline=0),
     ]
@@ -107,7 +139,13 @@ def drawn(rng: np.random.Generator) -> StreamCase:
     in_width = int(rng.integers(2, 33))
     in_frac = int(np.clip(in_width - rng.integers(-2, 9), 0, None))
     out_frac = int(rng.integers(1, min(units.FUNCTIONS[function].max_out_frac, 20) + 1))
+    if units.describe(function).unbounded:  # Its y needs two bits.
+        in_frac = min(in_frac, in_width + out_frac - 2)
     q, pipeline, lanes = (int(n) for n in rng.integers([1, 0, 1], [5, 2, 4]))
+    if rng.random() < 0.1:
+        length = int(rng.integers(2, 40))
+        softmax = Softmax(in_width, in_frac, min(out_frac, 16), length)
+        return softmax_case(softmax, int(rng.integers(1, length + 1)))
     if units.describe(function).has_q and rng.random() < 0.3:
         return iterative_case(in_width, in_frac, out_frac, function == "cri_derivative", pipeline)
     return unit_case(function, in_width, in_frac, out_frac, q, pipeline, lanes)

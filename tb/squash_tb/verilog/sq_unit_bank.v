@@ -1,13 +1,13 @@
 // For simulation: many activation units side by side, so that one build sweeps them all.
 //
-// Each unit reads the low bits of the input and drives one signed output lane. The lanes are lined up by
+// Each unit reads the low bits of the input and drives the low bits of one lane. The lanes are lined up by
 // sq_activation_latency, so a wrong latency shows as wrong outputs.
 `default_nettype none
 
 module sq_unit_bank #(
     parameter integer UNITS = 1,   // how many
     parameter integer IN_W  = 16,  // bits of the widest input
-    parameter integer OUT_W = 13,  // bits of an output lane, more than any OUT_FRAC
+    parameter integer OUT_W = 13,  // bits of an output lane, at least any y's
     // For each unit, from the top: a name in 24 bytes; IN_W, IN_FRAC, OUT_FRAC, Q and PIPELINE in one each.
     parameter [UNITS*232-1:0] SETTINGS = {160'd0, "relu", 8'd16, 8'd12, 8'd12, 8'd4, 8'd1}
 ) (
@@ -47,10 +47,10 @@ module sq_unit_bank #(
       localparam integer X_W = SETTINGS[232*i+32+:8], IN_FRAC = SETTINGS[232*i+24+:8];
       localparam integer OUT_FRAC = SETTINGS[232*i+16+:8], Q = SETTINGS[232*i+8+:8];
       localparam integer PIPELINE = SETTINGS[232*i+:8];
-      localparam integer Y_W = sq_activation_width(NAME, OUT_FRAC);
+      localparam integer Y_W = sq_activation_y_width(NAME, X_W, IN_FRAC, OUT_FRAC);
 
       wire [  Y_W-1:0] y;
-      wire [OUT_W-1:0] lane = {{(OUT_W - OUT_FRAC) {Y_W > OUT_FRAC && y[Y_W-1]}}, y[OUT_FRAC-1:0]};
+      wire [OUT_W-1:0] lane = {{(OUT_W - Y_W) {1'b0}}, y};
 
       sq_activation #(
           .FUNCTION(NAME),
