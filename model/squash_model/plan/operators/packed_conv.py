@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import product, starmap
 from math import lcm
 
 import numpy as np
@@ -221,8 +221,9 @@ def _packing(family: Family, inputs: int, code_width: int, weight_width: int, mo
         cost = _dsp_costs(fabric, *sizes, packing)[1]
         return (in_luts - cost.luts) / cost.dsps if cost.dsps else -np.inf
 
-    ways = product(range(1, most + 1), range(1, min(inputs, _LONGEST_CHAIN) + 1))
-    return max((Packing(*way) for way in ways), key=saving)
+    ways = starmap(Packing, product(range(1, most + 1), range(1, min(inputs, _LONGEST_CHAIN) + 1)))
+    widest = max(family.multiplier)
+    return max((way for way in ways if way.pack == 1 or way.operand_width(*sizes[1:]) <= widest), key=saving)
 
 
 def _shapes(op: Conv, source: Map) -> Iterator[tuple[int, int, set[int]]]:
