@@ -135,7 +135,6 @@ class StageBlock(Block, Generic[Kind]):
     dsps: int | None
 
     mixes_channels: ClassVar[bool] = False  # so that its lanes out are a choice of their own
-    splits_dsps: ClassVar[bool] = False  # whether some multipliers may be in DSP blocks and some in LUTs
 
     @property
     def result(self) -> Map:

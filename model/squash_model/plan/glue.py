@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from math import lcm
+from typing import NamedTuple
 
 from ..fixed import Format
 from ..graph import Map
 from ..rtl import Parameters
-from .block import Block
+from .block import Block, Port
 from .cost import Cost, Fabric, bits_for
+
+
+class Stream(NamedTuple):
+    source: int  # the stage that gives it
+    sink: int  # the stage that takes it
+    depth: int  # pixels that its FIFO holds, or 0 if it has none
 
 
 def slice_cost(width: int) -> Cost:
@@ -122,6 +129,13 @@ def gearbox_cost(fabric: Fabric, in_width: int, out_width: int) -> Cost:
     if out_width > in_width:
         return control + Cost(0, 2 * wide - narrow)
     return control + fabric.multiplexer(wide // narrow, narrow) + Cost(0, wide) + slice_cost(narrow)
+
+
+@lru_cache(maxsize=1 << 14)
+def lag(source: Port, sink: Port, depth: int) -> int:
+    """From a pixel's end at `source` to the start of its step. Beats flow on before a pixel is complete."""
+    registers = sum(block.latency for block in regear(*source, sink.lanes, depth))
+    return registers - min(source.beats, sink.beats)
 
 
 @lru_cache(maxsize=1 << 14)

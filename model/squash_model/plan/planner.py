@@ -10,7 +10,7 @@ from .. import targets
 from ..errors import SquashError
 from ..graph import Graph
 from ..targets import Device
-from .allocation import Options, allocate, cost_of, shares
+from .allocation import Options, Quickest, cost_of, shares, smallest
 from .block import ENGINES, Block, Choices, StageBlock
 from .cost import Cost, Fabric
 from .glue import regear_cost
@@ -24,7 +24,6 @@ _MOST_OPTIONS = 120  # of a node at one rate. Those with the fewest multipliers 
 _LARGE_MAP = 1 << 18  # pixels, past which each plan takes a noticeable time
 _NEAR_ENOUGH = 1.01  # The search for the fastest rate stops within this factor.
 _WORTH_RETRYING = 1.2  # of a device
-_SLOWER_RATES = (1, 1.1, 1.25, 1.6)  # times the fastest's clocks, at which the least latency is sought too
 
 
 def plan(
@@ -135,12 +134,12 @@ class _Search:
     def fits(self, candidate: Plan) -> bool:
         return self.fullness(candidate) <= 1
 
-    def at(self, clocks: int, faster_than: Plan | None = None) -> Plan:
-        """The smallest plan, or one for latency. If its buffers overflow, it tries with room for them."""
-        ways = _within(self.ways, clocks, None if faster_than else _MOST_OPTIONS)
-        reserve, tried = self.buffers(faster_than) if faster_than else shares(Cost(), self.device), []
+    def at(self, clocks: int) -> Plan:
+        """The smallest plan. If its buffers overflow the device, it tries again with room for them."""
+        ways = _within(self.ways, clocks)
+        reserve, tried = shares(Cost(), self.device), []
         for attempt in range(3):
-            blocks = allocate(self.network, ways, self.device, reserve, latency=faster_than is not None)
+            blocks = smallest(self.network, ways, self.device, reserve)
             tried.append(connect(self.network, blocks))
             whole = shares(tried[-1].cost(self.fabric), self.device)
             if not 1 < whole.max() < _WORTH_RETRYING:
@@ -157,13 +156,19 @@ class _Search:
         return shares(joined.cost(self.fabric) + -1 * bare.cost(self.fabric), self.device)
 
     def least_latency(self, fitting: Plan, clocks: int | None) -> Plan:
-        """The slowest block counts for more than the program knows, so it is held to several rates."""
-        plans = [fitting, self.at(clocks or self.rates[-1], fitting)]
-        for rate in sorted(
-            {round(fitting.clocks_per_frame * factor) for factor in _SLOWER_RATES}, reverse=True
-        ):
-            if rate < plans[-1].clocks_per_frame:
-                plans.append(self.at(rate, fitting))
+        """Each attempt tells the next what its buffers take, and which path is its longest."""
+        reserve, plans = self.buffers(fitting), [fitting]
+        ways = _within(self.ways, clocks or fitting.latency, None)
+        quickest = Quickest(self.network, ways, self.device, fitting, reserve)
+        for attempt in range(3):
+            blocks = quickest.blocks(reserve)
+            tried = connect(self.network, blocks)
+            plans.append(tried)
+            whole = shares(tried.cost(self.fabric), self.device)
+            quickest.learn(tried, [stage.clocks for stage in tried.stages])
+            if attempt and whole.max() <= 1:
+                break
+            reserve = self.buffers(tried, blocks) + (whole > 1) * 0.01 * attempt
         return min(filter(self.fits, plans), key=lambda each: each.latency)
 
     def highest_rate(self) -> Plan:

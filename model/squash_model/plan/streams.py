@@ -2,23 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from ..graph import Graph, Map
-from .block import Block, Port, divisors
+from .block import Block, divisors
 from .cost import Cost, Fabric
 from .deadlock import safe_depths
-from .glue import Fork, FrameIn, FrameOut, regear
+from .glue import Fork, FrameIn, FrameOut, Stream, lag, regear
+from .latency import latency
 from .pace import Pace, meet
-
-
-class Stream(NamedTuple):
-    source: int  # the stage that gives it
-    sink: int  # the stage that takes it
-    depth: int  # pixels that its FIFO holds, or 0 if it has none
 
 
 class Feed(NamedTuple):
@@ -52,7 +45,7 @@ class Plan:
             feeds = []
             for stream, port in zip(self.into(sink), stage.inputs, strict=False):
                 feed = free[stream.source].pop(0)
-                for block in _glue(self.stages[stream.source].output, port, stream.depth):
+                for block in regear(port.map, self.stages[stream.source].out_lanes, port.lanes, stream.depth):
                     feed = add(block, feed)
                 feeds.append(feed)
             feed = add(stage, *feeds)
@@ -76,28 +69,10 @@ class Plan:
     @cached_property
     def latency(self) -> int:
         """An estimate of the clocks from a lone frame's first beat in to its last beat out."""
-        last_reader = {stream.source: stream.sink for stream in self.streams}
-        times = {0: np.arange(1.0, self.stages[0].clocks + 1)}
-        for sink, stage in enumerate(self.stages[1:], 1):
-            arrivals = (
-                times[stream.source] + _lag(self.stages[stream.source].output, port, stream.depth)
-                for stream, port in zip(self.into(sink), stage.inputs, strict=True)
-            )
-            ends = stage.result_steps().alone(reduce(np.maximum, arrivals)) + stage.latency
-            times = {value: each for value, each in times.items() if last_reader[value] > sink} | {sink: ends}
-        return round(ends[-1])
+        return latency(self.stages, self.streams)
 
     def cost(self, fabric: Fabric) -> Cost:
         return sum((block.cost(fabric) for block in self.blocks), Cost())
-
-
-def _glue(source: Port, sink: Port, depth: int) -> list[Block]:
-    return regear(source.map, source.lanes, sink.lanes, depth)
-
-
-def _lag(source: Port, sink: Port, depth: int) -> int:
-    """From a pixel's end at `source` to the start of its step. Beats flow on before a pixel is complete."""
-    return sum(block.latency for block in _glue(source, sink, depth)) - min(source.beats, sink.beats)
 
 
 def fewest_lanes(codes: Map, clocks: int) -> int:
@@ -118,13 +93,13 @@ def connect(network: Graph, chosen: Sequence[Block]) -> Plan:
         stage, given = stages[sink], [paces[source] for source in sources]
         ends = [(stages[source].output, port) for source, port in zip(sources, stage.inputs, strict=True)]
         if len(sources) > 1:
-            pace, depths = meet(given, [_lag(*each, depth=1) for each in ends], stage.steps())
+            pace, depths = meet(given, [lag(*each, depth=1) for each in ends], stage.steps())
             depths = [max(each) for each in zip(depths, safe[sink], strict=True)]
         elif sources == (0,) and len(network.readers[0]) <= 1:
             pace, depths = given[0].driving(stage.steps()), [0]
         else:
             pace, depth = given[0].through(stage.steps())
-            pace, depths = pace.later(_lag(*ends[0], depth)), [depth]
+            pace, depths = pace.later(lag(*ends[0], depth)), [depth]
         stages[sink], paces[sink] = stage.settled(pace.later(stage.latency))
         streams += [Stream(source, sink, depth) for source, depth in zip(sources, depths, strict=True)]
         paces = {value: each for value, each in paces.items() if last_reader.get(value, 0) > sink}

@@ -29,7 +29,6 @@ class RamConv(StageBlock[Conv]):
     block_words: int = rom.BLOCK_WORDS  # in the device's shallowest block RAM
 
     mixes_channels = True
-    splits_dsps = True
 
     @staticmethod
     @lru_cache(maxsize=256)
