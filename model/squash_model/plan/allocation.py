@@ -4,7 +4,7 @@ It is an integer program. A variable for each block says whether it is chosen, a
 its multipliers move from LUTs to DSP blocks. One for each pair of lanes on a stream pays for gearboxes.
 The linear program comes first: its prices for the resources pick the few blocks that the integer one tries.
 
-The latency is that of the longest path, and each path's is linear in the variables. So it is a variable that no
+The latency is that of the longest path, and each path is linear in the variables. So it is a variable that no
 known path may exceed, and each solution's longest path is added to those known.
 """
 
