@@ -122,7 +122,7 @@ def _compile(dut: Dut, options: Options, results: Path, folder: Path) -> None:
 def _build_failure(log: str) -> str:
     if illegal := dict.fromkeys(re.findall(r"sq_error_(\w+)(?![\w.])", log)):
         return f": illegal parameter: {'; '.join(illegal)}"
-    errors = [line for line in log.splitlines() if re.search(r"error|not found", line, re.I)]
+    errors = [line for line in log.splitlines() if re.search(r"error|sorry|not found", line, re.I)]
     return " does not build:\n" + "\n".join(line[:300] for line in (errors or log.splitlines())[:12])
 
 

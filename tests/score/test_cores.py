@@ -107,6 +107,7 @@ def test_a_pipeline_whose_stages_are_out_of_step():
         ("stuck", {"ties": {"off": 1}}, "never drives y: it stays at 0"),
         ("silent", {}, "does not answer start on done"),
         ("endless", {"timeout": 3}, "endless hangs"),
+        ("forgetful", {}, r"gone.hex(?s:.*)--include"),
         ("incomplete", {}, r"does not build:\nfaults.v:\d+: .*absent"),
     ],
 )

@@ -63,18 +63,15 @@ class Files:
                 added.append(file)
         return added
 
-    def add_data(self, name: str, reader: str) -> tuple[Path, str]:
-        """Add what the file `reader` loads as `name`. Returns where it was, and its name from now on."""
+    def add_data(self, name: str, reader: str) -> tuple[Path, str] | None:
+        """Add what the file `reader` loads as `name`. Returns where it was, and its new name."""
         home = next(
             (f.parent for f, n in [*self.compiled.items(), *self.headers.items()] if n == reader), None
         )
         path = PurePosixPath(name.replace("\\", "/"))
         file = self._find(str(path), home) or self._find(path.name, home)
         if file is None:
-            raise SquashError(
-                f"{reader} reads {name!r}, which is neither in the working folder nor beside the sources: "
-                "name its folder with --include"
-            )
+            return None
         stays = str(path) == name and not path.is_absolute() and ".." not in path.parts and ":" not in name
         staged = name
         if not stays or name in _OURS or path.suffix in (*_SOURCES, ".vh"):

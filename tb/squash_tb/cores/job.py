@@ -1,5 +1,6 @@
 """Scores one core from start to end: read it, wire it, time it, and measure its error."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -81,7 +82,13 @@ def score(job: Job, options: Options) -> Score:
 
     widths = job.input.width, job.output.width
     found = source.read(job.files, widths, job.top, job.parameters, job.include, job.defines)
-    core = Core(found, ports.wire(found, (job.input, job.output), job.ports, job.ties), job.input, job.output)
+    try:
+        wiring = ports.wire(found, (job.input, job.output), job.ports, job.ties)
+    except SquashError:
+        if found.syntax_errors:  # They may have hidden a port.
+            raise SquashError(f"{found.top} does not build:\n{found.syntax_errors}") from None
+        raise
+    core = Core(found, wiring, job.input, job.output)
     options = replace(options, label=found.top, period=_PERIOD_NS, x_as=0)
     try:
         timed = timing.find(core, probes, options, job.latency, job.hold)
@@ -97,6 +104,12 @@ def score(job: Job, options: Options) -> Score:
             f"{found.top} hangs: simulated time stood still for {options.watchdog:g} s. "
             "Look for an endless loop or a combinational one; if it is only slow, raise --timeout"
         ) from None
+    except SimulationError as error:
+        if re.search(r"\$readmem.*(not found|Unable to open)", cause := str(error).splitlines()[0]):
+            raise SimulationError(
+                f"{cause}\nGive the file with the sources, or its folder with --include"
+            ) from None
+        raise
     if errors.worst is None:
         raise SimulationError(
             f"{found.top} never drives {core.wiring.port('y')}: it is X or Z on every input"

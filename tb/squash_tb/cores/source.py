@@ -43,6 +43,7 @@ class Source:
     old_keywords: bool  # It uses a SystemVerilog keyword as a name.
     testbenches: tuple[str, ...]  # the modules with no ports
     assumed: tuple[str, ...]
+    syntax_errors: str  # as slang sees them
 
 
 def expression(value: object) -> str:
@@ -77,28 +78,40 @@ def read(
         added += more
     old_keywords = bool(parsed.errors) and not (old := _Parsed(files, defines, old_keywords=True)).errors
     parsed = old if old_keywords else parsed
-    if parsed.errors:
-        raise SquashError(f"the core does not build:\n{parsed.errors}")
+    try:  # slang is stricter than the simulators, so its errors count only if they get in the way.
+        top, design, assumed = _choose_top(parsed, top, widths, values)
+    except SquashError:
+        if parsed.errors:
+            raise SquashError(f"the core does not build:\n{parsed.errors}") from None
+        raise
+    if added:
+        assumed.append(f"Also read, by their names: {', '.join(file.name for file in added)}.")
+    for name, reader in design.data.items():
+        if found := files.add_data(name, reader):  # If not, it may never be read.
+            file, staged = found
+            values = {key: f'"{staged}"' if value == f'"{name}"' else value for key, value in values.items()}
+            assumed.append(f"{name} is {file}.")
+    texts = {name: files.texts[name] for name in files.in_order()} | files.texts
+    testbenches = tuple(name for name, has_ports in parsed.modules.items() if not has_ports)
+    return Source(
+        top, design.ports, values, texts, defines, old_keywords, testbenches, tuple(assumed), parsed.errors
+    )
 
+
+def _choose_top(
+    parsed: "_Parsed", top: str | None, widths: tuple[int, int], values: Mapping[str, str]
+) -> tuple[str, "_Elaborated", list[str]]:
     assumed = []
     if top is None:
         top = parsed.only_top(widths, values)
         assumed.append(f"The top is {top}.")
     elif top not in parsed.modules:
         raise SquashError(f"no module is named {top!r}: the files have {', '.join(parsed.modules) or 'none'}")
-    if added:
-        assumed.append(f"Also read, by their names: {', '.join(file.name for file in added)}.")
     design = _Elaborated(parsed, top, values)
     if unknown := [name for name in values if name not in design.parameters]:
         has = ", ".join(design.parameters) or "none"
         raise SquashError(f"{top} has no parameter {unknown[0]!r}: it has {has}")
-    for name, reader in design.data.items():
-        file, staged = files.add_data(name, reader)
-        values = {key: f'"{staged}"' if value == f'"{name}"' else value for key, value in values.items()}
-        assumed.append(f"{name} is {file}.")
-    texts = {name: files.texts[name] for name in files.in_order()} | files.texts
-    testbenches = tuple(name for name, has_ports in parsed.modules.items() if not has_ports)
-    return Source(top, design.ports, values, texts, defines, old_keywords, testbenches, tuple(assumed))
+    return top, design, assumed
 
 
 class _Parsed:

@@ -33,3 +33,9 @@ endmodule
 module incomplete (input [7:0] x, output [6:0] y);
   absent a (x, y);
 endmodule
+
+module forgetful (input [7:0] x, output [6:0] y);
+  reg [6:0] rom[0:255];
+  initial $readmemh("gone.hex", rom);
+  assign y = rom[x];
+endmodule
