@@ -112,7 +112,9 @@ def _compile(dut: Dut, options: Options, results: Path, folder: Path) -> None:
     variables.pop("PYTHONHOME", None)  # cocotb-test sets it, and it crashes Verilator's build.
     for step in steps:
         # With bare file names, messages and compiled objects are the same in every build folder.
-        done = processes.run([word.removeprefix(f"{folder}/") for word in step], folder, variables)
+        done = processes.run(
+            [word.replace(f"{folder}/", "").replace(str(folder), ".") for word in step], folder, variables
+        )
         if done.status or re.search(r"warning: parameter \w+ not found", done.log):
             raise SimulationError(f"{options.label or dut.module}{_build_failure(done.log)}")
     program = dut.module if options.simulator == "verilator" else f"{dut.module}.vvp"

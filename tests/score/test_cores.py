@@ -132,6 +132,12 @@ def test_a_core_beside_our_smallest_unit():
     assert ours["max_error"] <= core["max_error"] == pytest.approx(0.1192, abs=1e-4)
 
 
+def test_a_core_beside_a_generated_unit_for_the_users_own_function():
+    area = score("faults.v", "dent", synth="ice40")["area"]
+    assert area["ours"]["module"] == "squash unit ramp --in Q3.4 --out UQ1.5"
+    assert area["ours"]["max_error"] <= area["core"]["max_error"] == 3 / 64
+
+
 def test_a_published_core(shared):
     result = squash.score(shared / "cores/Sig_ROM.v", "sigmoid", "Q4.5", "UQ1.15", simulator="icarus")
     assert (result["latency"], result["max_error"]) == (1, pytest.approx(3.05e-5, rel=0.01))

@@ -20,7 +20,6 @@ from squash_tb.options import Options
 
 from ..progress import working
 from .results import RESULT_FILES, write_results
-from .rivals import beside_ours
 
 File = Path | str
 WATCHDOG_SECONDS = 15
@@ -107,6 +106,8 @@ def score(
         "notes": _notes(job, scored),
     }
     if family:
+        from .rivals import beside_ours  # Slow to load.
+
         with working(f"Synthesising for {family}"):
             result["area"] = beside_ours(job, scored, true, family, options)
     if out is not None:
