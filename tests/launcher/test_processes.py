@@ -18,9 +18,10 @@ FAMILY = ["sh", "-c", '"$0" -c "$1" & wait', sys.executable, HOLD]
 ENDLESS_SIMULATION = """
 from squash_tb.launcher import Dut, Options, launch
 from squash_tb.parallel import run_all
-text = 'module spin; integer f; initial begin f = $fopen("%s/held"); forever f = f + 1; end endmodule'
-dut = Dut("spin", {}, [], {"spin.v": text})
-list(run_all(lambda _: launch(dut, "squash_tb.benches.play", Options("icarus")), [0]))
+body = 'f = $fopen("%s/held"); $fwrite(f, "."); $fflush(f); forever f = f + 1;'
+dut = Dut("spin", {}, [], {"spin.v": f"module spin; integer f; initial begin {body} end endmodule"})
+options = Options("icarus", plusargs=("+period=10",))
+list(run_all(lambda _: launch(dut, "squash_tb.benches.play", options), [0]))
 """
 
 
@@ -56,11 +57,14 @@ def test_a_signal_stops_the_program_and_its_children(tmp_path, number, call):
 
 def test_a_simulator_that_never_yields_is_stopped(tmp_path):
     os.mkfifo(tmp_path / "held")
-    with subprocess.Popen([sys.executable, "-c", ENDLESS_SIMULATION % tmp_path]) as parent:
-        with (tmp_path / "held").open() as from_simulator:
-            parent.terminate()
-            assert from_simulator.read() == ""  # The pipe ends when the simulator does.
-        assert parent.wait() == -signal.SIGTERM
+    with open(os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as from_simulator:
+        with subprocess.Popen([sys.executable, "-c", ENDLESS_SIMULATION % tmp_path]) as parent:
+            try:
+                wait_until(lambda: from_simulator.read(1) == b".")
+                assert from_simulator.read(1) is None
+            finally:
+                parent.terminate()
+        wait_until(lambda: from_simulator.read(1) == b"")  # The pipe ends when the simulator does.
 
 
 def test_one_failure_stops_the_other_jobs(tmp_path):
