@@ -16,6 +16,7 @@ from squash.marks import Marks
 from squash_model import paths
 from squash_model.formats import load_model
 from squash_model.quantise import quantise
+from squash_model.quantise.saturation import count_saturated
 
 NAMES = [file.name for file in uses(Path(os.environ.get("SQUASH_SHARED", "none")))]
 
@@ -32,5 +33,6 @@ def test_a_public_file_is_near_the_truth(shared, tmp_path, name):
         quantised = squash.compile(file, tmp_path, inputs, **use.options).quantised
     else:  # Planning these takes seconds each.
         quantised = quantise(model, [images] if use.calibrated else None, **use.options)
+    count_saturated(quantised.coding, [images])  # which must not refuse them
     accuracy = model_accuracy(model, quantised, images[: 1 if name == "espcn.onnx" else 16])
     assert Marks().relative_error(accuracy) < 0.04

@@ -167,7 +167,7 @@ def test_binary_layers_and_rounding_towards_zero_in_rtl(rng, tmp_path):
     quant(net.add("MatMul", weights(net, rng.normal(size=(80, 3)), 1.0, 2)), 2.0, 4, mode="DOWN")
     onnx.save(net.proto(), tmp_path / "net.onnx")
     design = squash.compile(tmp_path / "net.onnx", tmp_path / "design")
-    result = squash.verify(design, rng.normal(size=(4, 3, 4, 4)), simulator="icarus", max_error=0)
+    result = squash.verify(design, rng.uniform(-1, 1, (4, 3, 4, 4)), simulator="icarus", max_error=0)
     assert result["passed"], result["failure"]
 
 

@@ -31,6 +31,7 @@ class InputCoding:
     signed: bool = False
     rounding: str | None = None  # that of the model's own input quantiser, if the codes are its own
     first_code: int = 0  # the model's own code that code 0 is
+    own_bits: int | None = None  # the width of the model's own codes, which may be less than the port's
 
     @property
     def format(self) -> Format:

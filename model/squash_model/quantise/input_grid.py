@@ -104,7 +104,7 @@ def _own_codes(model: Model) -> InputCoding | None:
     if bits > WIDEST_INPUT or not encoding.scale.all():
         return None
     step, origin = 1 / encoding.scale, (codes.low - encoding.offset) / encoding.scale
-    return InputCoding(step.tolist(), origin.tolist(), None, bits, False, codes.mode, codes.low)
+    return InputCoding(step.tolist(), origin.tolist(), None, bits, False, codes.mode, codes.low, bits)
 
 
 def _as_in_the_file(own: InputCoding) -> InputCoding:

@@ -11,6 +11,7 @@ _MOST_SATURATED = 0.25  # of the values
 _MOST_FAR = 0.05  # of the values, over a whole range beyond the codes
 _ENOUGH_VALUES = 8  # of one column, to judge it alone
 _FEWEST_CODES = 6  # that values between the codes should cross
+_FINE_BITS = 6  # Narrower codes are meant to be coarse.
 
 
 def count_saturated(coding: InputCoding, batches: Iterable[np.ndarray]) -> int:
@@ -34,15 +35,14 @@ def count_saturated(coding: InputCoding, batches: Iterable[np.ndarray]) -> int:
         return 0
 
     each = values // step.size
+    is_fine = (coding.own_bits or coding.bits) >= _FINE_BITS
     if far.sum() > _MOST_FAR * values:
         fault = f"{far.sum() / values:.0%} of the values lie far outside them"
     elif each >= _ENOUGH_VALUES and far.max() > each / 2:
         fault = f"most values of column or channel {far.argmax()} lie far outside its own"
     elif saturated > max(_MOST_SATURATED * values, _ENOUGH_VALUES) and not coding.rounding:
         fault = f"{saturated / values:.0%} of the values lie outside them"
-    elif (
-        reach >= 8 * _FEWEST_CODES and rounding > 0.1 and 0 < high - low < _FEWEST_CODES * np.abs(step).min()
-    ):
+    elif is_fine and rounding > 0.1 and 0 < high - low < _FEWEST_CODES * np.abs(step).min():
         fault = f"their step of {np.abs(step).min():.4g} would round nearly all detail away"
     else:
         return saturated
