@@ -34,6 +34,7 @@ module sq_conv_packed #(
     parameter integer DSP_LANES        = 2,   // the first so many lanes are written for DSP blocks; the rest are LUTs
     parameter integer PACK             = 2,   // see sq_dsp_products
     parameter integer CHAIN            = 1,   // likewise
+    parameter integer PAIRED           = 0,   // 1: sq_paired_products instead, for an even number of codes a lane
     parameter integer IN_W             = 8,   // bits a code
     parameter integer IN_SIGNED        = 0,   // 1: two's complement
     parameter integer WEIGHT_W         = 4,   // bits a weight, two's complement
@@ -63,7 +64,8 @@ module sq_conv_packed #(
   localparam integer INPUTS = TAPS * TAP_CODES, LANE_BITS = INPUTS * WEIGHT_W;
   localparam integer PASSES = (OUTPUTS + LANES - 1) / LANES, BEATS = GROUP_CHANNELS / TAP_CODES;
   localparam integer STEPS = KERNEL_ROWS * KERNEL_COLUMNS / TAPS * BEATS, WORDS = PASSES * STEPS;
-  localparam integer DSP_CLOCKS = DSP_LANES > 0 ? 1 + CHAIN + $clog2((INPUTS + CHAIN - 1) / CHAIN) : 0;
+  localparam integer DSP_CLOCKS =
+      DSP_LANES == 0 ? 0 : PAIRED != 0 ? 3 + $clog2(INPUTS) : 1 + CHAIN + $clog2((INPUTS + CHAIN - 1) / CHAIN);
   localparam integer LUT_CLOCKS = DSP_LANES < LANES ? 1 + (WEIGHT_W + 1) / 2 + $clog2((INPUTS + 1) / 2) : 0;
   localparam integer CLOCKS = DSP_CLOCKS > LUT_CLOCKS ? DSP_CLOCKS : LUT_CLOCKS;
   localparam [IN_W-1:0] SIGN = ~({IN_W{1'b1}} >> 1);
@@ -75,6 +77,8 @@ module sq_conv_packed #(
       sq_error_IN_LANES_must_divide_CHANNELS_and_not_straddle_groups error ();
     end else if (BANKS > 1 ? LANES * GROUPS != BANKS * OUTPUTS : GROUPS > 1 && OUTPUTS / GROUPS % LANES != 0) begin : g_bad_lanes
       sq_error_LANES_must_divide_a_groups_outputs_or_be_all_those_of_a_beat error ();
+    end else if (PAIRED != 0 && INPUTS % 2 != 0) begin : g_bad_paired
+      sq_error_PAIRED_needs_an_even_number_of_codes_a_lane error ();
     end else if (DSP_LANES < 0 || DSP_LANES > LANES) begin : g_bad_dsp_lanes
       sq_error_DSP_LANES_must_be_0_to_LANES error ();
     end
@@ -128,12 +132,17 @@ module sq_conv_packed #(
       // Inverting a code's top bit makes it signed or unsigned, and adds a constant.
       if (ON_DSPS > 0) begin : g_dsps
         wire [ON_DSPS*SUM_W-1:0] sums;
-        sq_dsp_products #(
-            .INPUTS(INPUTS), .LANES(ON_DSPS), .PACK(PACK), .CHAIN(CHAIN), .X_W(IN_W), .WEIGHT_W(WEIGHT_W), .SUM_W(SUM_W)
-        ) products (
-            .clk(clk), .x(IN_SIGNED != 0 ? x : x ^ {INPUTS{SIGN}}),
-            .weights(weights[FIRST*LANE_BITS+:ON_DSPS*LANE_BITS]), .sums(sums)
-        );
+        wire [INPUTS*IN_W-1:0] signed_x = IN_SIGNED != 0 ? x : x ^ {INPUTS{SIGN}};
+        wire [ON_DSPS*LANE_BITS-1:0] own = weights[FIRST*LANE_BITS+:ON_DSPS*LANE_BITS];
+        if (PAIRED != 0) begin : g_paired
+          sq_paired_products #(
+              .PAIRS(INPUTS / 2), .LANES(ON_DSPS), .X_W(IN_W), .WEIGHT_W(WEIGHT_W), .SUM_W(SUM_W)
+          ) products (.clk(clk), .x(signed_x), .weights(own), .sums(sums));
+        end else begin : g_packed
+          sq_dsp_products #(
+              .INPUTS(INPUTS), .LANES(ON_DSPS), .PACK(PACK), .CHAIN(CHAIN), .X_W(IN_W), .WEIGHT_W(WEIGHT_W), .SUM_W(SUM_W)
+          ) products (.clk(clk), .x(signed_x), .weights(own), .sums(sums));
+        end
         sq_delay #(.WIDTH(ON_DSPS * SUM_W), .CLOCKS(CLOCKS - DSP_CLOCKS)) align (
             .clk(clk), .ce(1'b1), .d(sums), .q(parts[FIRST*SUM_W+:ON_DSPS*SUM_W])
         );

@@ -1,4 +1,4 @@
-"""The weights as sq_dsp_products and sq_lut_products take them, and the constants that they leave in a sum.
+"""The weights as the packed engine's products take them, and the constants that they leave in a sum.
 
 Weights here are [lanes, steps, inputs]: a lane's sum has a part from each step. A leftover is that sum when
 every code is its format's least, so it is also what any sum exceeds the true one by, counted from there.
@@ -10,10 +10,11 @@ import numpy as np
 
 
 class Packing(NamedTuple):
-    """sq_dsp_products' PACK and CHAIN."""
+    """sq_dsp_products' PACK and CHAIN, or else sq_paired_products."""
 
     pack: int = 1
     chain: int = 1
+    paired: bool = False
 
     def field_width(self, code_width: int, weight_width: int) -> int:
         return code_width + weight_width + (self.chain - 1).bit_length() - (1 if self.pack > 1 else 0)
@@ -35,8 +36,11 @@ def with_borrows(weights: np.ndarray, pack: int) -> np.ndarray:
 
 def dsp_leftovers(weights: np.ndarray, code_width: int, weight_width: int, packing: Packing) -> np.ndarray:
     _, steps, inputs = weights.shape
-    halves = steps * packing.chains(inputs) << (packing.field_width(code_width, weight_width) - 1)
-    return halves - (weights.sum((1, 2)) << (code_width - 1))
+    if packing.paired:
+        added = (weights[..., : inputs // 2] * weights[..., inputs // 2 :]).sum((1, 2))
+    else:
+        added = steps * packing.chains(inputs) << (packing.field_width(code_width, weight_width) - 1)
+    return added - (weights.sum((1, 2)) << (code_width - 1))
 
 
 def lut_leftovers(weights: np.ndarray, code_width: int, weight_width: int) -> np.ndarray:

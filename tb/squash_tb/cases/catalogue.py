@@ -27,6 +27,7 @@ _ALSO_AS_GATES = (
     "mean-pool-sliding",
     "pad",
     "packed",
+    "packed-paired",
     "requantise-serial",
     "requantise-wide",
     "resize",

@@ -20,7 +20,7 @@ def packed(
     window: Window,
     lanes: tuple[int, int, int],
     dsp_lanes: int = 0,
-    packing: tuple[int, int] = (1, 1),
+    packing: tuple[int, int] | Packing = (1, 1),
     weight_width: int = 4,
     groups: int = 1,
 ) -> StreamCase:
@@ -51,6 +51,7 @@ def directed() -> list[StreamCase]:
         packed("packed", grid(4, 4, 6, 3), 5, same, (3, 1, 3), 2, (2, 2), weight_width=5),
         packed("packed-taps", grid(2, 4, 2, 4, signed=True), 4, dilated, (2, 2, 4), 3, (3, 1)),
         packed("packed-depthwise", grid(3, 3, 4, 2), 4, same, (2, 3, 2), 1, (1, 3), weight_width=2, groups=4),
+        packed("packed-paired", grid(2, 3, 4, 7), 3, Window((2, 1)), (4, 1, 3), 2, Packing(paired=True), 5),
         packed("packed-dense", grid(2, 3, 4, 4), 3, Window((2, 3)), (1, 1, 2)),
     ]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from squash_model import rtl, units
+from squash_model.engine.products import Packing
 from squash_model.graph import Window
 from squash_model.ops.add import Add
 from squash_model.ops.depth_to_space import DepthToSpace
@@ -136,6 +137,9 @@ def _layers() -> list[Proof]:
         layer_cases.constant("serial", grid(1, 2, 1, 2), 1, Window((1, 2)), 2),
         layer_cases.constant("serial-phases", grid(1, 1, 6, 1), 1, Window((1, 1)), 3),
         layer_cases.folded("folded", grid(2, 2, 1, 1), 1, Window((2, 2)), (1, 1), weight_width=2),
+        packed_cases.packed(
+            "packed-paired", grid(1, 1, 2, 1), 1, Window((1, 1)), (2, 1, 1), 1, Packing(paired=True), 2
+        ),
         packed_cases.packed("packed", grid(1, 2, 1, 1), 2, Window((1, 2)), (1, 1, 2), 1, weight_width=2),
     ]
     return [in_sequence(case) for case in cases]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import product, starmap
+from itertools import product
 from math import lcm
 
 import numpy as np
@@ -22,6 +22,7 @@ from .ram_conv import RamConv
 _MOST_TAPS = 8  # Each is a copy of the rows' RAM.
 _MOST_MULTIPLIERS = 4096
 _MOST_PACKED = 4
+_FEWEST_PAIRED = 3  # lanes, to pay for the products that they share
 _LONGEST_CHAIN = 4  # A longer one saves fewer adders than it takes to delay its weights.
 
 
@@ -71,6 +72,9 @@ class PackedConv(RamConv):
 
     @property
     def dsp_steps(self) -> int:
+        """A split pays for what each kind of lane shares: too much for paired lanes, or for a few."""
+        if self.packing.paired or (self.banks == 1 and self.multipliers <= 4):
+            return 1
         return max(self.outputs_at_once // self.packing.pack, 1)
 
     @property
@@ -82,6 +86,8 @@ class PackedConv(RamConv):
     def _product_clocks(self) -> tuple[int, int]:
         """The latency of sq_dsp_products and of sq_lut_products, or 0 for one that it lacks."""
         on_dsps = 1 + self.packing.chain + (self.packing.chains(self.width) - 1).bit_length()
+        if self.packing.paired:
+            on_dsps = 3 + (self.width - 1).bit_length()
         in_luts = 1 + -(-self.weight_width // 2) + ((self.width - 1) // 2).bit_length()
         return on_dsps if self.dsp_lanes else 0, in_luts if self.dsp_lanes < self.outputs_at_once else 0
 
@@ -122,6 +128,7 @@ class PackedConv(RamConv):
             "DSP_LANES": on_dsps,
             "PACK": self.packing.pack,
             "CHAIN": self.packing.chain,
+            "PAIRED": int(self.packing.paired),
             **rom.parameter("OFFSETS", wrapped.reshape(-1, self.out_lanes), sums.width),
         }
 
@@ -198,7 +205,9 @@ def _dsp_costs(
     fabric: Fabric, inputs: int, code_width: int, weight_width: int, packing: Packing
 ) -> tuple[Cost, Cost]:
     """What the lanes of sq_dsp_products share, and what each takes."""
-    (pack, chain), chains = packing, packing.chains(inputs)
+    if packing.paired:
+        return _paired_costs(fabric, inputs // 2, code_width, weight_width)
+    (pack, chain, _), chains = packing, packing.chains(inputs)
     field = packing.field_width(code_width, weight_width)
     block = fabric.multiplier(code_width, packing.operand_width(code_width, weight_width), use_dsp=True)
     shared, group = Cost(), inputs * Cost(block.luts, 0, 0, block.dsps)
@@ -211,6 +220,16 @@ def _dsp_costs(
     return shared, 1 / pack * group + _tree(fabric, chains, field)
 
 
+def _paired_costs(fabric: Fabric, pairs: int, code_width: int, weight_width: int) -> tuple[Cost, Cost]:
+    """What the lanes of sq_paired_products share, and what each takes."""
+    factor = max(code_width, weight_width) + 1
+    shared = pairs * fabric.multiplier(code_width, code_width, use_dsp=False)
+    lane = pairs * (fabric.multiplier(factor, factor, use_dsp=True) + fabric.adder(2 * factor))
+    difference = 2 * factor + pairs.bit_length()
+    lane += _tree(fabric, pairs, 2 * factor) + fabric.adder(difference) + Cost(0, difference)
+    return shared + _tree(fabric, pairs, 2 * code_width), lane
+
+
 @lru_cache(maxsize=1024)
 def _packing(family: Family, inputs: int, code_width: int, weight_width: int, most: int) -> Packing:
     """The one that saves the most LUTs by each DSP block."""
@@ -221,7 +240,8 @@ def _packing(family: Family, inputs: int, code_width: int, weight_width: int, mo
         cost = _dsp_costs(fabric, *sizes, packing)[1]
         return (in_luts - cost.luts) / cost.dsps if cost.dsps else -np.inf
 
-    ways = starmap(Packing, product(range(1, most + 1), range(1, min(inputs, _LONGEST_CHAIN) + 1)))
+    chains = range(1, min(inputs, _LONGEST_CHAIN) + 1)
+    ways = (Packing(pack, chain) for pack, chain in product(range(1, most + 1), chains))
     widest = max(family.multiplier)
     return max((way for way in ways if way.pack == 1 or way.operand_width(*sizes[1:]) <= widest), key=saving)
 
@@ -247,6 +267,7 @@ def packed_options(op: Conv, choices: Choices, source: Map) -> Iterator[PackedCo
         sizes, pack = (plain.width, source.format.width, bits), 1
         if device and device.dsps and plain.banks == 1:
             pack = _packing(device.family, *sizes, most_packed).pack
+        may_pair = device and device.dsps and pack == plain.banks == 1 and plain.width % 2 == 0
         if op.groups == 1:  # A few more lanes may fill whole DSP blocks, or whole beats.
             beats = divisors(len(op.weights))
             multiples = {count: next(n for n in beats if n * plain.pass_clocks >= count) for count in counts}
@@ -256,3 +277,5 @@ def packed_options(op: Conv, choices: Choices, source: Map) -> Iterator[PackedCo
             block = replace(plain, outputs_at_once=count, packing=packing)
             if block.out_lanes and block.multipliers <= _MOST_MULTIPLIERS:
                 yield from block.variants(choices)
+                if may_pair and count >= _FEWEST_PAIRED:
+                    yield from replace(block, packing=Packing(paired=True)).variants(choices)
