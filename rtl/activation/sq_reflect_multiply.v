@@ -39,12 +39,18 @@ module sq_reflect_multiply #(
         assign magnitude = m_in[WIDTH-1-:W];
       end else begin : g_next
         assign {m_in, flips_in} = {g_row[i-1].m_out, g_row[i-1].flips_out};
-        // A subtraction keeps the term on the carry chain's own input, so the reflection before it needs no
-        // LUT on xc7. The extra low bit carries in the 1 that completes a negation.
-        wire complete = flips_in[i-1] && i < TERMS - 1;
-        wire [W:0] sum = {m_in[WIDTH-1-:W], 1'b0} - ~{flips_in[i-1], g_row[i-1].reflected, complete};
-        wire unused = sum[0];
-        assign magnitude = sum[W:1];
+        // The carry is the 1 that completes a negation. In a small unit, the short rows merge with the table.
+        sq_adder #(
+            .A_W  (W),
+            .B_W  (W),
+            .SUM_W(W),
+            .CHAIN(PIPELINE != 0 || WIDTH > 9 || W > 5 ? 1 : 0)
+        ) add (
+            .a    (m_in[WIDTH-1-:W]),
+            .b    ({flips_in[i-1], g_row[i-1].reflected}),
+            .carry(flips_in[i-1] && i < TERMS - 1),
+            .sum  (magnitude)
+        );
       end
 
       sq_delay #(

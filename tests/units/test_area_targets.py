@@ -3,7 +3,10 @@
 import pytest
 
 from squash.bench import unit_baselines as baselines
+from squash.bench.unit_baselines import rectifier
 from squash.synthesis import area
+from squash_model.fixed import QFormat
+from squash_model.units import truth
 from squash_model.units.pieces import Curve
 from squash_tb.units import Unit
 
@@ -32,6 +35,12 @@ def test_the_benchmarks_baselines_are_within_a_step(derivative):
     job = baselines.Job(Curve(derivative, 7), 11, 7)
     [table], [linear, _] = baselines.folded_table(job), baselines.uniform_linear(job)
     assert max(table.max_error("ice40"), linear.max_error("ice40"), linear.max_error("xc7")) <= 2**-7
+
+
+@pytest.mark.parametrize("name", ["softplus", "mish"])
+def test_the_rectifiers_baselines_are_within_a_step(name):
+    function, codes = truth.find(name), QFormat.parse("Q3.6")
+    assert rectifier.max_error(rectifier.uniform_linear(function, codes), function, codes) <= codes.step
 
 
 def test_the_rough_baselines_have_their_published_errors():

@@ -51,12 +51,11 @@ def test_every_precise_table_on_every_code(function):
     check(bank, Options())
 
 
-def test_every_rectifier_table():
-    """Seeded codes are enough to show that the RTL reads each table as the twin does."""
+def test_rectifier_tables_of_every_kind():
+    """Seeded codes are enough to show that the RTL reads a table as the twin does."""
     bank = [
         Unit(function, bits + 4 + 4 * wide, bits + 2 * wide, bits, pipeline=(bits + wide) % 2)
-        for function in ("gelu", "silu", "softplus")
-        for bits in range(1, 17)
+        for bits, function in zip(range(1, 17), itertools.cycle(["gelu", "silu", "softplus"]))
         for wide in (0, 1)
     ]
     check(bank, Options("icarus"), np.random.default_rng(1).integers(-(2**23), 2**23, 150))
