@@ -53,12 +53,16 @@ module sq_precise #(
       wire unused = negative;
       assign y = tail | {{(OUT_FRAC - 1) {1'b0}}, lift};
     end else begin : g_odd
+      // Gates measure smaller than a carry chain after a short look-up, and after the pieces at 10 bits.
+      localparam GATES = sq_lookup_width(0, IN_W, IN_FRAC, OUT_FRAC) <= 5
+                      || OUT_FRAC == 10 && PIPELINE == 0 && sq_uses_lookup(0, IN_W, IN_FRAC, OUT_FRAC) == 0;
+
       wire [OUT_FRAC-1:0] lifted;
 
       // The inversion comes first, where it shares the LUT that a 6-input family needs before each carry.
       sq_increment #(
           .WIDTH(OUT_FRAC),
-          .CHAIN(sq_lookup_width(0, IN_W, IN_FRAC, OUT_FRAC) > 5 ? 1 : 0)
+          .CHAIN(GATES ? 0 : 1)
       ) add_lift (.a(tail ^ {OUT_FRAC{!negative}}), .carry(lift), .sum(lifted));
 
       sq_delay #(

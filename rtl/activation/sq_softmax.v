@@ -4,7 +4,7 @@
 // each so that no exponential exceeds 1, and once for the sum of the exponentials, by which each is divided.
 //
 // In: two's complement, IN_FRAC fraction bits. Out: unsigned, OUT_FRAC bits, all of them fraction; 1 saturates.
-// Latency: twice the vector's length, and 25 to 50 clocks. Rate: one value a clock, in vectors of 3 or more.
+// Latency: twice the vector's length, and 19 to 42 clocks. Rate: one value a clock, in vectors of one length.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 

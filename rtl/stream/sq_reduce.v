@@ -1,7 +1,7 @@
 // Holds each packet until its last beat is in, and then gives every beat with the packet's sum or maximum.
 //
 // In: unsigned, in packets of at most LENGTH beats. Out: {the total, the beat}, each less its DROP low bits.
-// Latency: the packet's length, and 1. Rate: one beat a clock, in packets of 3 or more.
+// Latency: the packet's length, and 1. Rate: one beat a clock, in packets of one length.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 

@@ -14,6 +14,7 @@ from squash_model.plan.top import check_name
 from squash_model.units import shipped, truth
 from squash_model.units.record import Sizes
 from squash_tb.dut import Dut
+from squash_tb.exhaustive import unit_top
 from squash_tb.units import Unit
 
 _INCLUDE = re.compile(r'^ *`include "(.*)"\n', re.M)
@@ -57,26 +58,7 @@ class Choice:
             f"// Method: {self.method}. Beyond its range, y saturates.\n"
             f"// Latency: 0, or with PIPELINE = 1, {self.latency} clocks on which ce is high."
         )
-        x = "x" if source.signed else "{1'b0, x}"
-        return rtl.module_file(
-            about,
-            f"""module {self.top} #(
-    parameter integer PIPELINE = 0  // 0 is combinational, 1 is pipelined
-) (
-    input  wire clk,
-    input  wire ce,
-    input  wire [{source.width - 1}:0] x,
-    output wire [{result.width - 1}:0] y
-);
-
-  {self.module} #(
-      .PIPELINE(PIPELINE),
-{rtl.parameter_list(self.parameters, " " * 6)}
-  ) unit (.clk(clk), .ce(ce), .x({x}), .y(y));
-
-endmodule
-""",
-        )
+        return rtl.module_file(about, unit_top(self.top, self.module, self.parameters, source, result))
 
 
 def choose(function: str | truth.Curve, source: QFormat, result: QFormat, top: str | None = None) -> Choice:

@@ -41,6 +41,14 @@ def fifo(width: int, depth: int) -> StreamCase:
     return replace(case, capacity=depth)
 
 
+def reduce(width: int, length: int, adds: bool) -> StreamCase:
+    total_w = width + (length - 1).bit_length() if adds else width
+    parameters = {"SUM": int(adds), "WIDTH": width, "TOTAL_W": total_w, "LENGTH": length}
+    case = _moving("sq_reduce", parameters, _bus(width), _bus(total_w + width), length, length)
+    total = np.sum if adds else np.max
+    return replace(case, model=lambda codes: total(codes, axis=1, keepdims=True) << width | codes)
+
+
 def gearbox(in_lanes: int, out_lanes: int, width: int = 2) -> StreamCase:
     parameters = {"IN_W": in_lanes * width, "OUT_W": out_lanes * width}
     codes = 2 * max(in_lanes, out_lanes)

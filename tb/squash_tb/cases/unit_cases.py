@@ -1,13 +1,16 @@
 """Cases for the activation units, each behind the stream wrapper."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
-from squash_model import units
-from squash_model.fixed import Format
+from squash_model import rtl, units
+from squash_model.fit import fit
+from squash_model.fixed import Format, QFormat
+from squash_model.units import truth
 from squash_model.units.softmax import Softmax
 from squash_tb.dut import Dut
+from squash_tb.exhaustive import paired, unit_top
 from squash_tb.harness import Bus
 
 from .case import StreamCase, hard_frames
@@ -84,6 +87,23 @@ def iterative_case(
     )
 
 
+@cache
+def piecewise_case(function: str, in_format: str, out_format: str) -> StreamCase:
+    """sq_piecewise as a short search sets it up, both combinational and pipelined."""
+    source, result = QFormat.parse(in_format), QFormat.parse(out_format)
+    pieces = fit(truth.find(function), source, result, effort=0.05)
+    top = unit_top("fitted", "sq_piecewise", pieces.parameters, source, result)
+    unit = Dut("fitted", sources=rtl.sources("sq_piecewise"), texts={"fitted.v": top})
+    return StreamCase(
+        f"piecewise-{function}-{source}-{result}",
+        *paired(unit, source, result, pieces.latency),
+        partial(_draw, source, 1),
+        lambda codes: pieces.twin(codes).repeat(2, -1),
+        frames=_MOST_SAMPLES // _FRAME_BEATS,
+        clocks_per_frame=_FRAME_BEATS,
+    )
+
+
 def softmax_case(softmax: Softmax, values: int | None = None) -> StreamCase:
     """Vectors of so many values, by default the most. Most are bunched, and some hold the two extremes."""
     source, length = softmax.source, values or softmax.length
@@ -127,7 +147,9 @@ def directed() -> list[StreamCase]:
         unit_case("relu", 8, 6, 3),
         unit_case("gelu", 16, 12, 12),
         unit_case("softplus", 18, 11, 9),
-        softmax_case(Softmax(12, 6, 10, 7)),
+        piecewise_case("atan", "Q2.8", "Q0.15"),
+        softmax_case(Softmax(20, 15, 10, 8)),
+        piecewise_case("selu", "Q2.9", "Q0.10"),
         softmax_case(Softmax(5, 2, 3, 12), values=4),
         iterative_case(9, 5, 10),
         iterative_case(5, 2, 3, pipeline=0),

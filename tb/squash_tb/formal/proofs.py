@@ -110,6 +110,8 @@ def _streams() -> list[Proof]:
             for name, unit in units.FUNCTIONS.items()
             if not unit.monotonic
         ),
+        in_order(unit_cases.unit_case("gelu", 4, 2, 3), capacity=7, latency=7),
+        *(in_sequence(stream_cases.reduce(2, 3, adds)) for adds in (False, True)),
         in_sequence(unit_cases.iterative_case(3, 1, 2, derivative=False, pipeline=0, beats=2)),
         *(in_sequence(stream_cases.gearbox(*lanes)) for lanes in ((3, 1), (1, 3))),
         in_sequence(stream_cases.frame_in(3)),

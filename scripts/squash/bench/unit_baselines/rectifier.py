@@ -28,7 +28,12 @@ def uniform_linear(function: Truth, codes: QFormat) -> Dut:
     else:
         true, width = np.concatenate([right, left[::-1]]), codes.width
         low, high = np.ceil(true - 1), np.minimum(np.floor(true + 1), codes.max)
-    parameters = {"IN_W": codes.width, "FOLD": int(fold), "WIDTH": width, "SATURATE": int(right[-1] > codes.max + 1 / 2)}
+    parameters = {
+        "IN_W": codes.width,
+        "FOLD": int(fold),
+        "WIDTH": width,
+        "SATURATE": int(right[-1] > codes.max + 1 / 2),
+    }
     sources = [_VERILOG, *rtl.sources(used_by=[_VERILOG.read_text()])]
     return Dut(_VERILOG.stem, {**parameters, **next(_tables(true, low, high, width))}, sources)
 
@@ -42,8 +47,12 @@ def _tables(true: np.ndarray, low: np.ndarray, high: np.ndarray, width: int) -> 
         least = np.ceil((lowest - rise).max(2) * 2**guard)
         fits = least < (highest + 1 - rise).min(2) * 2**guard
         if fits.any(1).all():
-            value, slope = (each[np.arange(len(fits)), fits.argmax(1)].astype(np.int64) for each in (least, slopes))
-            value_w, slope_w = (Format.holding(each.min(), each.max(), signed=True).width for each in (value, slope))
+            value, slope = (
+                each[np.arange(len(fits)), fits.argmax(1)].astype(np.int64) for each in (least, slopes)
+            )
+            value_w, slope_w = (
+                Format.holding(each.min(), each.max(), signed=True).width for each in (value, slope)
+            )
             contents = rtl.Bits.pack(value << slope_w | slope & (1 << slope_w) - 1, value_w + slope_w)
             sizes = {"PIECE_W": piece_w, "GUARD": guard, "FINE": fine, "VALUE_W": value_w, "SLOPE_W": slope_w}
             yield {**sizes, "CONTENTS": contents}
