@@ -175,4 +175,4 @@ def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
         yield from packed_options(op, choices, source)
         smallest = FoldedConv.smallest(op, choices, source)
         for lanes, outputs in folded_lanes(op):
-            yield from replace(smallest, lanes=lanes, outputs_at_once=outputs).variants(choices)
+            yield from replace(smallest, lanes=lanes, outputs_at_once=outputs).variants()

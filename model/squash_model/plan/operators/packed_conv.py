@@ -276,6 +276,6 @@ def packed_options(op: Conv, choices: Choices, source: Map) -> Iterator[PackedCo
             packing = _packing(device.family, *sizes, min(pack, count)) if device else Packing()
             block = replace(plain, outputs_at_once=count, packing=packing)
             if block.out_lanes and block.multipliers <= _MOST_MULTIPLIERS:
-                yield from block.variants(choices)
+                yield from block.variants()
                 if may_pair and count >= _FEWEST_PAIRED:
-                    yield from replace(block, packing=Packing(paired=True)).variants(choices)
+                    yield from replace(block, packing=Packing(paired=True)).variants()

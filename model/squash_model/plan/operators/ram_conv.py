@@ -43,13 +43,13 @@ class RamConv(StageBlock[Conv]):
         block_words = min(choices.device.family.ram_shapes)[0] if choices.device else rom.BLOCK_WORDS
         return cls(source, 1, op, None, 1, cls.weight_bits(op), rows, block_words=block_words)
 
-    def variants(self, choices: Choices) -> Iterator[Self]:
+    def variants(self) -> Iterator[Self]:
         """With its weights in each place worth trying, if its vectors and loops suit every tool."""
         sums = self.outputs_at_once * self.result.format.width
         widest = max(self.multipliers * self.weight_width, self.in_width + self.lanes, sums)
         if widest <= MAX_TABLE_BITS and max(self.lanes, self.outputs_at_once) <= MAX_LOOP:
             yield self
-            if choices.device and self.words in _SHALLOW_WORDS:  # Only a known device has RAMs to spare.
+            if self.words in _SHALLOW_WORDS:
                 yield replace(self, weights_in_blocks=True)
 
     @property
