@@ -98,6 +98,11 @@ class Block(ABC):
         """Clocks that its registers add to each step."""
         return 1
 
+    @property
+    def turns(self) -> int:
+        """Clocks a beat, if it takes one only on the last of them."""
+        return 1
+
     def steps(self) -> Steps:
         """Its work on a frame. With several inputs, each step takes a pixel of every one."""
         return Steps.one_for_one(self.source.pixels, self.beats)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..graph import Graph, Map
-from .block import Block, divisors
+from .block import Block, StageBlock, divisors
 from .cost import Cost, Fabric
 from .deadlock import safe_depths
 from .glue import Fork, FrameIn, FrameOut, Stream, lag, regear
@@ -79,6 +79,15 @@ def fewest_lanes(codes: Map, clocks: int) -> int:
     return next(n for n in divisors(codes.channels) if codes.size <= n * clocks)
 
 
+def _busiest_behind(stages: Sequence[Block], streams: list[Stream], value: int) -> int:
+    """The most clocks a frame of any stage that stalls with `value`. An engine has room for its results."""
+    stage = stages[value]
+    if isinstance(stage, StageBlock) and stage.mixes_channels:
+        return 0
+    unbuffered = (each.source for each in streams if each.sink == value and not each.depth)
+    return max([stage.clocks, *(_busiest_behind(stages, streams, each) for each in unbuffered)])
+
+
 def connect(network: Graph, chosen: Sequence[Block]) -> Plan:
     """Join a block for each node to the others, and to the frame's two ends."""
     stages = [FrameIn(network.input, network.input.channels), *chosen]
@@ -87,7 +96,7 @@ def connect(network: Graph, chosen: Sequence[Block]) -> Plan:
     inputs = [(), *(node.inputs for node in network.nodes), (len(chosen),)]
     safe = safe_depths(stages, inputs)
     last_reader = {source: sink for sink, sources in enumerate(inputs) for source in sources}
-    streams = []
+    streams: list[Stream] = []
     paces = {0: Pace.even(period, network.input.pixels)}
     for sink, sources in enumerate(inputs[1:], 1):
         stage, given = stages[sink], [paces[source] for source in sources]
@@ -99,6 +108,8 @@ def connect(network: Graph, chosen: Sequence[Block]) -> Plan:
             pace, depths = given[0].driving(stage.steps()), [0]
         else:
             pace, depth = given[0].through(stage.steps())
+            if stage.turns > 1 and _busiest_behind(stages, streams, sources[0]) + stage.clocks > period:
+                depth = max(depth, 1)  # Even when idle, it takes a beat only on its last turn.
             pace, depths = pace.later(lag(*ends[0], depth)), [depth]
         stages[sink], paces[sink] = stage.settled(pace.later(stage.latency))
         streams += [Stream(source, sink, depth) for source, depth in zip(sources, depths, strict=True)]

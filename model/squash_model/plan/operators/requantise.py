@@ -44,20 +44,20 @@ class RequantiseBlock(StageBlock[Requantise]):
         return int(((by_lane != by_lane[0]).any(0) | (size & (size - 1) != 0)).sum())
 
     @property
-    def _turns(self) -> int:
+    def turns(self) -> int:
         """Clocks a beat."""
         return self.widths[0] if self.serial else 1
 
     @property
     def clocks(self) -> int:
-        return super().clocks * self._turns
+        return super().clocks * self.turns
 
     def steps(self) -> Steps:
-        return Steps.one_for_one(self.source.pixels, self.beats * self._turns)
+        return Steps.one_for_one(self.source.pixels, self.beats * self.turns)
 
     @property
     def latency(self) -> int:
-        return (4 * self._turns if self.serial else 6) + (self._turns if self.nudge_width else 0)
+        return (4 * self.turns if self.serial else 6) + (self.turns if self.nudge_width else 0)
 
     def parameters(self) -> Parameters:
         stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
@@ -100,7 +100,7 @@ class RequantiseBlock(StageBlock[Requantise]):
         tables = fabric.rom(self.beats, self.lanes * rows) + fabric.rom(self.beats, self.lanes * offset)
         if self.serial:
             lane += Cost(fabric.rates.pair * 0.7 * x, x + rows) + fabric.multiplexer(rows, 1)
-            tables += fabric.counter(self._turns)
+            tables += fabric.counter(self.turns)
         if self.nudge_width:
             lane += fabric.adder(total) + fabric.comparator(total - self.stage.shift) + Cost(0, total)
             tables += fabric.rom(self.beats, self.lanes * self.nudge_width)
