@@ -82,6 +82,15 @@ def test_a_broken_module_fails_with_waves(tmp_path, name, file, old, new, broken
     assert "m_axis_tvalid" in (tmp_path / f"{name}.vcd").read_text()
 
 
+def test_a_proof_of_the_control_alone_misses_wrong_values_but_not_lost_beats(tmp_path):
+    proof = proofs.in_sequence(stream_cases.gearbox(3, 1), data=proofs.CONTROL_ONLY)
+    wrong = edited(proof, "sq_register_slice.v", "if (s_axis_tready) spare", "spare")
+    lossy = edited(proof, "sq_gearbox.v", "advance && last_part", "advance")
+    outcome = formal.check([wrong, lossy], tmp_path)
+    assert [row["result"] for row in outcome.rows] == ["proved", "failed"]
+    assert (outcome.figures["control_only"], outcome.figures["fixed_frames"]) == (1, 0)
+
+
 def test_a_proof_whose_cover_statement_is_out_of_reach_is_vacuous(tmp_path):
     too_roomy = proofs.in_order(stream_cases.register_slice(1), capacity=3, latency=1)
     assert "no run reaches module_fills" in formal.check([too_roomy], tmp_path).problems[0]

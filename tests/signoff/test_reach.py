@@ -4,14 +4,14 @@ import re
 
 import pytest
 
-from squash_model import rtl
+from squash_model import paths, rtl
 from squash_tb.cases import catalogue
 from squash_tb.dut import Dut
 from squash_tb.formal import proofs
 from support.strict_front_end import examine
 
 LIBRARY = {name for name, file in rtl.library().items() if file.suffix == ".v"}
-UNPROVED = {"sq_neuron", "sq_cnn3", "sq_layer"}  # as docs/verification.md says
+MANUAL = (paths.CHECKOUT / "docs" / "verification.md").read_text()
 
 
 def elaborated(duts, folder):
@@ -33,4 +33,6 @@ def test_the_cases_elaborate_every_module(tmp_path, cases):
 
 
 def test_the_proofs_elaborate_every_module_but_those_that_the_manual_names(tmp_path):
-    assert LIBRARY - elaborated((under_proof(proof.top) for proof in proofs.proofs()), tmp_path) == UNPROVED
+    tops = [under_proof(proof.top) for proof in proofs.proofs() if proof.data != proofs.CONTROL_ONLY]
+    named = re.search(r"(?s)No proof checks the values of(.*?)\.\s", MANUAL)[1]
+    assert LIBRARY - elaborated(tops, tmp_path) == set(re.findall(r"sq_\w+", named))

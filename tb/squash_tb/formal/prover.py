@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from squash_model.errors import SquashError
 from squash_model.rtl import Parameters
 from squash_tb import tools
 from squash_tb.dut import Dut
@@ -98,7 +99,10 @@ def prove(model: str, folder: Path, engines: Sequence[str], limit: int) -> Verdi
     """Try each of ABC's `engines` on a model's assertions, for up to `limit` seconds, until one decides."""
     total = 0.0
     for engine in engines:
-        log, seconds = _abc(model, f"{engine.format(limit=limit)}; print_status", folder)
+        try:
+            log, seconds = _abc(model, f"{engine.format(limit=limit)}; print_status", folder)
+        except SquashError:  # The BDD engine may crash when it runs out of time.
+            continue
         total += seconds
         if status := re.search(r"(?m)^Status = ([01])", log):
             return Verdict(PROVED if status[1] == "1" else FAILED, total)

@@ -13,6 +13,8 @@ module sq_prove_order #(
 ) (
     input wire clk
 );
+  localparam integer VALUES = 1;
+
   `include "stream_ports.svh"
 
   (* anyseq *) wire [IN_W:0] anything;

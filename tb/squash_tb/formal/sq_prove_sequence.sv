@@ -11,6 +11,7 @@ module sq_prove_sequence #(
     parameter integer IN_BEATS  = 1,   // beats a frame
     parameter integer OUT_BEATS = 1,
     parameter integer PATIENCE  = 16,  // see sq_stream_rules
+    parameter integer VALUES    = 1,   // 0: read m_axis_tdata as zero, which leaves only the control
     parameter [(IN_W+1)*FRAMES*IN_BEATS-1:0] INPUTS = 0,  // {tlast, tdata}, the first beat lowest
     parameter [(OUT_W+1)*FRAMES*OUT_BEATS-1:0] OUTPUTS = 0
 ) (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from squash_model.files import write_whole
 from squash_tb.formal import prover
-from squash_tb.formal.proofs import Proof
+from squash_tb.formal.proofs import ANY_DATA, CONTROL_ONLY, FIXED_FRAMES, Proof
 from squash_tb.parallel import run_all
 
 from .outcome import Outcome
@@ -28,7 +28,7 @@ def _attempt(proof: Proof) -> _Attempt:
         seconds = prover.prepare(proof.top, folder)
         verdict = prover.prove("asserts", folder, [prover.SEARCH, proof.engine], _LIMIT_SECONDS)
         asserts, covers = prover.labels("asserts", folder), prover.labels("covers", folder)
-        row: dict[str, object] = {"proof": proof.name, "data": "any" if proof.any_data else "fixed frames"}
+        row: dict[str, object] = {"proof": proof.name, "data": proof.data}
         row |= {"result": verdict.status, "assertions": len(asserts)}
         if verdict.status == prover.FAILED:
             label, clock, trace = prover.counterexample(folder)
@@ -60,9 +60,12 @@ def check(proofs: Sequence[Proof], out: Path, cluster: str | None = None) -> Out
         if problem:
             problems.append(f"{proof.name}: {problem}\nreplay: squash formal --only {proof.name}")
         else:
-            proved.append(proof)
-    any_data = sum(proof.any_data for proof in proved)
-    fixed = len(proved) - any_data
-    summary = f"{len(proved)} of {len(proofs)} proofs hold: {any_data} for any data, {fixed} on fixed frames"
-    figures = {"proofs": len(proofs), "proved": len(proved), "any_data": any_data, "fixed_frames": fixed}
+            proved.append(proof.data)
+    any_data, fixed, control = (proved.count(data) for data in (ANY_DATA, FIXED_FRAMES, CONTROL_ONLY))
+    summary = (
+        f"{len(proved)} of {len(proofs)} proofs hold: "
+        f"{any_data} for any data, {fixed} on fixed frames, and {control} of the control only"
+    )
+    figures = {"proofs": len(proofs), "proved": len(proved)}
+    figures |= {"any_data": any_data, "fixed_frames": fixed, "control_only": control}
     return Outcome("formal", summary, [attempt.row for attempt in attempts], problems, figures)
