@@ -22,6 +22,7 @@ _MOST_FRAMES = 250
 _MOST_CLOCKS = {"verilator": 20_000_000, "icarus": 100_000}  # of one simulation: tens of seconds
 _MOST_VALUES = 1 << 22
 _RATE_FRAMES = 5
+_RATE_CLOCKS = 3000  # A frame may leave a few dozen clocks late, and the next make up for it.
 _LONG_FRAME = 1_000_000  # clocks, beside which the start-up of a stream is lost
 
 
@@ -90,9 +91,9 @@ def _run(datapath: Datapath, stalls: Stalls, job: tuple[int, np.ndarray, np.ndar
     return Batch(start, pixels, datapath.run(codes, options, stalls=stalls, variation=start).codes, options)
 
 
-def measure_rate(datapath: Datapath, frame: np.ndarray, options: Options) -> float:
+def measure_rate(datapath: Datapath, frame: np.ndarray, planned: int, options: Options) -> float:
     """Clocks a frame, with copies of `frame` back to back and no stalls."""
-    copies = _RATE_FRAMES if datapath.latency < _LONG_FRAME else 3
+    copies = max(_RATE_FRAMES, _RATE_CLOCKS // planned) if datapath.latency < _LONG_FRAME else 3
     return _unstalled(datapath, np.repeat(frame[None], copies, axis=0), options, "rate").clocks_per_frame
 
 

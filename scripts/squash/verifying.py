@@ -83,7 +83,8 @@ def verify(
         scores.score(quantised, values, truth, classifies)
     shown_count = min(len(chosen), SHOWN_IMAGES, batches.batch_size(datapath.source))
     shown = quantised.encode(chosen.take(range(shown_count)))
-    clocks, planned = batches.measure_rate(datapath, shown[0], options), design.manifest["clocks_per_frame"]
+    planned = design.manifest["clocks_per_frame"]
+    clocks = batches.measure_rate(datapath, shown[0], planned, options)
 
     faults = {"The RTL equals the model": scores.failure, "The RTL keeps the planned rate": None}
     if clocks > planned * (1 + RATE_TOLERANCE):

@@ -83,7 +83,7 @@ def test_full_size_at_a_pixel_a_clock_alone_and_at_layer_1s_extremes(shipped):
     assert reaches_extremes(shipped.ops[0], shipped.input, trace(shipped, frames)[0])
     check(datapath, shipped, frames, options, stalls=RANDOM_STALLS, reset_at=700)
     check(datapath, shipped, frames[:1], options)
-    assert measure_rate(datapath, frames[0], options) <= 1050
+    assert measure_rate(datapath, frames[0], 1024, options) <= 1050
 
 
 @pytest.mark.parametrize("layer", [1, 2])

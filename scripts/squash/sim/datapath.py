@@ -87,7 +87,7 @@ def simulate_datapath(
         "shape": f"{head.input.rows}x{head.input.columns}",
         "channels": channels,
         **scores.summary(images.labels),
-        "clocks_per_frame": batches.measure_rate(datapath, shown[0], options),
+        "clocks_per_frame": batches.measure_rate(datapath, shown[0], head.input.pixels, options),
         "predictions": [{"image": images.names[n], "class": name} for n, name in enumerate(named)],
         "failure": scores.failure,
     }
