@@ -59,8 +59,6 @@ def test_random_graphs_keep_their_rate_and_never_deadlock(seed):
     check(network, barely_safe(design), 3, stalls=list(STALL_PATTERNS.values())[1 + seed % 5])
 
     latency = check(network, design, 1).frame_ends[0]
-    if latency < 0.9 * design.latency and any(getattr(block, "serial", False) for block in design.blocks):
-        pytest.xfail("the estimate counts a serial requantiser's last beat twice")
     assert latency == pytest.approx(design.latency, rel=0.1)
 
 

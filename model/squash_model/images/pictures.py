@@ -98,7 +98,9 @@ def _sized(picture: Image.Image, request: Request) -> np.ndarray:
     elif request.fit == "crop":
         picture = ImageOps.fit(picture, size, _FILTER)
     else:
-        picture.thumbnail(size, _FILTER, reducing_gap=None)
+        shrink = min(1, columns / picture.width, rows / picture.height)
+        width, height = (max(round(side * shrink), 1) for side in picture.size)
+        picture = picture.resize((width, height), _FILTER)
         frame = Image.new(picture.mode, size)
         frame.paste(picture, ((columns - picture.width) // 2, (rows - picture.height) // 2))
         picture = frame

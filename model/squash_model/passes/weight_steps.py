@@ -25,7 +25,7 @@ def _steps(weights: np.ndarray, bits: int) -> np.ndarray | None:
         return None
     steps = []
     for row in weights:
-        levels = np.unique(np.append(np.abs(row), 0)).astype(np.float64)
+        levels = np.union1d(np.abs(row).astype(np.float64), [0.0])
         count = round(levels[-1] / np.diff(levels).min()) if len(levels) > 1 else 1
         steps.append(levels[-1] / count or 1.0)
         codes = levels / steps[-1]

@@ -1,5 +1,6 @@
 """A lone frame's way through a plan, with nothing held up by a full buffer."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -28,7 +29,8 @@ class _Passage(NamedTuple):
 
 def latency(stages: Sequence[Block], streams: Sequence[Stream]) -> int:
     """Clocks from the first beat in to the last beat out."""
-    return round(max(passage.ends[-1] for passage in _passages(stages, streams)))
+    (last,) = deque(_passages(stages, streams), maxlen=1)
+    return round(last.ends[-1])
 
 
 def longest_path(stages: Sequence[Block], streams: Sequence[Stream], clocks: Sequence[float]) -> list[Leg]:

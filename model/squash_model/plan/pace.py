@@ -39,6 +39,11 @@ class Steps:
         each = np.arange(pixels, dtype=np.int32)
         return cls(np.broadcast_to(clocks, pixels), each, each)
 
+    @property
+    def closed_clocks(self) -> int:
+        """Those of a frame in which the module is busy, but takes nothing."""
+        return int(self.clocks.sum() - self.clocks[self.takes[self.takes < len(self.clocks)]].sum())
+
     def needs(self) -> np.ndarray:
         """For each pixel out, how many must have come in, if another frame follows."""
         frames, within = np.divmod(self.gives, len(self.clocks))

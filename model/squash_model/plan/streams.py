@@ -88,6 +88,15 @@ def _busiest_behind(stages: Sequence[Block], streams: list[Stream], value: int) 
     return max([stage.clocks, *(_busiest_behind(stages, streams, each) for each in unbuffered)])
 
 
+def _trickling_behind(stages: Sequence[Block], streams: list[Stream], value: int) -> int:
+    """The clocks a frame of an engine that stalls with `value`, if it gives a pixel's beats as it goes."""
+    stage = stages[value]
+    if isinstance(stage, StageBlock) and stage.mixes_channels:
+        return stage.clocks if stage.output.beats > 1 else 0
+    unbuffered = (each.source for each in streams if each.sink == value and not each.depth)
+    return max((_trickling_behind(stages, streams, each) for each in unbuffered), default=0)
+
+
 def connect(network: Graph, chosen: Sequence[Block]) -> Plan:
     """Join a block for each node to the others, and to the frame's two ends."""
     stages = [FrameIn(network.input, network.input.channels), *chosen]
@@ -110,6 +119,9 @@ def connect(network: Graph, chosen: Sequence[Block]) -> Plan:
             pace, depth = given[0].through(stage.steps())
             if stage.turns > 1 and _busiest_behind(stages, streams, sources[0]) + stage.clocks > period:
                 depth = max(depth, 1)  # Even when idle, it takes a beat only on its last turn.
+            closed = stage.steps().closed_clocks
+            if closed and _trickling_behind(stages, streams, sources[0]) + closed > period:
+                depth = max(depth, 1)
             pace, depths = pace.later(lag(*ends[0], depth)), [depth]
         stages[sink], paces[sink] = stage.settled(pace.later(stage.latency))
         streams += [Stream(source, sink, depth) for source, depth in zip(sources, depths, strict=True)]

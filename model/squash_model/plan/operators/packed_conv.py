@@ -30,7 +30,6 @@ _LONGEST_CHAIN = 4  # A longer one saves fewer adders than it takes to delay its
 class PackedConv(RamConv):
     """Of the lanes that can fill whole DSP blocks, a share `dsps` / `multipliers` does, rounded down."""
 
-    taps: int = 1  # kernel columns at once
     packing: Packing = Packing()  # noqa: RUF009 (it is a tuple)
     module = "sq_conv_packed"
 
@@ -135,9 +134,7 @@ class PackedConv(RamConv):
     def cost(self, fabric: Fabric) -> Cost:
         sizes = self.width, self.source.format.width, self.weight_width
         sum_width, clocks = self.result.format.width, self._product_clocks
-        total = (
-            self._memory_cost(fabric, self.taps) + self._accumulator_cost(fabric) + Cost(0, 2 * max(clocks))
-        )
+        total = self._memory_cost(fabric) + self._accumulator_cost(fabric) + Cost(0, 2 * max(clocks))
         lanes = self.dsp_lanes, self.outputs_at_once - self.dsp_lanes
         parts = _dsp_costs(fabric, *sizes, self.packing), _lut_costs(fabric, *sizes)
         for count, (shared, each), own_clocks in zip(lanes, parts, clocks, strict=True):

@@ -27,6 +27,7 @@ class RamConv(StageBlock[Conv]):
     ram_rows: int
     weights_in_blocks: bool = False  # even where synthesis would choose LUTs
     block_words: int = rom.BLOCK_WORDS  # in the device's shallowest block RAM
+    taps: int = 1  # kernel columns at once
 
     mixes_channels = True
 
@@ -67,8 +68,10 @@ class RamConv(StageBlock[Conv]):
 
     @property
     def _row_pause(self) -> int:
-        high, wide = self.stage.window.extent
-        return 2 if high > self.source.rows or wide > self.source.columns else 0
+        """A row of windows waits for this long if one of its first two words lies beyond the map."""
+        window = self.stage.window
+        second_word = (min(2 * self.taps, window.kernel[1]) - 1) * window.dilation[1] - window.pads[1]
+        return 2 if second_word >= self.source.columns or window.dilation[0] > self.source.rows else 0
 
     @property
     def clocks(self) -> int:
@@ -116,11 +119,11 @@ class RamConv(StageBlock[Conv]):
             **rom.parameter("WEIGHTS", words, self.weight_width, style, self.block_words),
         }
 
-    def _memory_cost(self, fabric: Fabric, taps: int = 1) -> Cost:
+    def _memory_cost(self, fabric: Fabric) -> Cost:
         """sq_window_ram with so many read ports, and the weights."""
         source, window = self.source, self.stage.window
         row_words = source.columns * self.beats
-        depth, across = self.ram_rows * row_words, window.kernel[1] // taps
+        depth, across = self.ram_rows * row_words, window.kernel[1] // self.taps
         turns = max(self.words // (window.kernel[0] * across), 1)
         total = fabric.counter(depth, row_words, window.kernel[0], across, turns, *self.result.shape[:2])
         address, rows = (
@@ -140,4 +143,4 @@ class RamConv(StageBlock[Conv]):
         high, columns = rom.shape(self.words, word, self.block_words)
         total += fabric.rom(min(high, self.words), columns * word, self.weights_in_blocks)
         total += fabric.multiplexer(columns, word) + fabric.counter(self.words)
-        return total + taps * port + Cost(0, word if self.words > 1 else 0)
+        return total + self.taps * port + Cost(0, word if self.words > 1 else 0)

@@ -57,7 +57,7 @@ class RequantiseBlock(StageBlock[Requantise]):
 
     @property
     def latency(self) -> int:
-        return (4 * self.turns if self.serial else 6) + (self.turns if self.nudge_width else 0)
+        return (3 * self.turns if self.serial else 6) + (self.turns if self.nudge_width else 0)
 
     def parameters(self) -> Parameters:
         stage, out, (multiplier, offset) = self.stage, self.result.format, self.widths
