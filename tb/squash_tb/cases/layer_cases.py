@@ -116,7 +116,9 @@ def window(name: str, source: Map, shape: Window) -> StreamCase:
 
     buses = Bus(source.format), Bus(source.format, shape.kernel[0] * shape.kernel[1])
     draw = partial(hard_frames, source.format, source.shape)
-    clocks = source.pixels * source.channels
+    # The plan's slots a frame: more than the pixels where padding enlarges the map, or the map is small.
+    slots = ConstantConv(source, source.channels, convolution(name, source, 1, shape), None, 1).clocks
+    clocks = slots * source.channels
     return StreamCase(name, Dut("sq_window", parameters), *buses, draw, windows, _CLOCKS // clocks, clocks)
 
 
