@@ -27,9 +27,13 @@ module sq_shipped #(
   localparam BEND_W = sq_shipped_size(LABEL, 15);
   localparam TABLE = sq_shipped_table(LABEL);
 
-  generate
+  generate  // Yosys shows only one error, so a parameter that is illegal by itself comes before OUT_W.
     if (ZONES == 0) begin : g_bad_out_frac
       sq_error_OUT_FRAC_must_be_1_to_16 error ();
+    end else if (IN_W < 2 || IN_W > 64) begin : g_bad_in_w
+      sq_error_IN_W_must_be_2_to_64 error ();
+    end else if (IN_FRAC > 64) begin : g_bad_in_frac
+      sq_error_IN_FRAC_must_be_0_to_64 error ();
     end else if (OUT_W < 2 || OUT_W > 64) begin : g_bad_out_w
       sq_error_IN_W_minus_IN_FRAC_plus_OUT_FRAC_must_be_2_to_64 error ();
     end else begin : g_unit
