@@ -68,6 +68,7 @@ def directed() -> list[StreamCase]:
     same, signed, unsigned = Window((2, 2), pads=(0, 0, 1, 1)), grid(3, 2, 2, 3, True), grid(2, 3, 4, 3)
     return [
         residual(signed, same, Add("subtract", (2, -1))),
+        residual(unsigned, same, Add("subtract-first", (-1, 2))),
         residual(unsigned, Window((2, 3)), Add("add-weighted", (-3, 5)), lanes=2),
         residual(signed, Window((3, 2)), Mul("excite", (3, -2))),
         residual(unsigned, same, Mul("multiply"), lanes=2),

@@ -29,7 +29,7 @@ _ALSO_AS_GATES = (
     "packed",
     "packed-paired",
     "requantise-serial",
-    "requantise-wide",
+    "requantise-wide-19",
     "resize",
     "crop",
     "argmax",

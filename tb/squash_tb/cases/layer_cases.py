@@ -170,12 +170,13 @@ def serial_requantise() -> StreamCase:
     )
 
 
-def wide_requantise() -> StreamCase:
-    """Both operands are wider than 18 bits."""
-    stage = Requantise(
-        "wide", np.array([700_001, -611_998, 174_762]), np.array([5, -9, 77]) << 26, 31, -128, 127
-    )
-    return block_case("requantise-wide", RequantiseBlock(grid(1, 2, 3, 19, signed=True), 1, stage, None))
+def wide_requantise(width: int) -> StreamCase:
+    """Both operands are wider than 18 bits. With so many channels, each bit of the tables changes."""
+    rng, channels, shift = seeded("wide"), 12, width + 12
+    multiplier = rng.integers(-(1 << 20), 1 << 20, channels)
+    stage = Requantise("wide", multiplier, rng.integers(-4 << shift, 4 << shift, channels), shift, -128, 127)
+    source = grid(1, 2, channels, width, signed=True)
+    return block_case(f"requantise-wide-{width}", RequantiseBlock(source, 1, stage, None))
 
 
 def on_dsps() -> list[StreamCase]:
@@ -220,7 +221,8 @@ def directed() -> list[StreamCase]:
         pad("pad", grid(3, 2, 3, 8), (1, 2, 2, 1)),
         requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
         serial_requantise(),
-        wide_requantise(),
+        wide_requantise(19),
+        wide_requantise(22),
         requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
         requantise("requantise-ties", grid(1, 2, 3, 4, signed=True), 1, -8, 7, dsps=None, ties_to_even=True),
         requantise("requantise-inside", grid(1, 2, 2, 5, signed=True), 2, 3, 12, dsps=None),

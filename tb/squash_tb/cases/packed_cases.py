@@ -49,9 +49,9 @@ def directed() -> list[StreamCase]:
     same, dilated = Window((3, 3), (2, 1), (1, 1, 1, 1)), Window((2, 2), (1, 1), (2, 1, 1, 2), (3, 2))
     return [
         packed("packed", grid(4, 4, 6, 3), 5, same, (3, 1, 3), 2, (2, 2), weight_width=5),
-        packed("packed-taps", grid(2, 4, 2, 4, signed=True), 4, dilated, (2, 2, 4), 3, (3, 1)),
+        packed("packed-taps", grid(2, 4, 2, 4, signed=True), 16, dilated, (2, 2, 4), 3, (3, 1)),
         packed("packed-depthwise", grid(3, 3, 4, 2), 4, same, (2, 3, 2), 1, (1, 3), weight_width=2, groups=4),
-        packed("packed-paired", grid(2, 3, 4, 7), 3, Window((2, 1)), (4, 1, 3), 2, Packing(paired=True), 5),
+        packed("packed-paired", grid(2, 3, 4, 7), 21, Window((2, 1)), (4, 1, 3), 2, Packing(paired=True), 5),
         packed("packed-dense", grid(2, 3, 4, 4), 3, Window((2, 3)), (1, 1, 2)),
     ]
 

@@ -141,6 +141,7 @@ def directed() -> list[StreamCase]:
         unit_case("cri_derivative", 12, 8, 10),
         unit_case("cri_tanh", 6, 4, 12, lanes=2),
         unit_case("shift_tanh", 12, 8, 10),
+        unit_case("shift_tanh", 22, 19, 16),
         unit_case("sigmoid", 12, 7, 12),
         unit_case("sigmoid_derivative", 12, 8, 10, pipeline=0),
         unit_case("tanh", 8, 4, 7),
