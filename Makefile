@@ -25,7 +25,7 @@ setup:
 	@$(PYTHON) scripts/bootstrap.py
 
 lock: setup
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate \
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.14 --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements/lock.txt $(ARGS)
 
 waves: setup

@@ -1,7 +1,7 @@
 """Installs squash as users do, and uses it outside the checkout. It checks what is committed.
 
-The wheel goes into two environments at once: its lower bounds, with PyTorch, on this Python;
-and the newest versions, on the checkout's Python. The simulators are provisioned into an empty user cache.
+The wheel goes into two environments at once: its lower bounds, with PyTorch, and the newest versions.
+The simulators are provisioned into an empty user cache.
 """
 
 import os
@@ -49,11 +49,11 @@ def lower_bounds(requirements: list[str]) -> list[str]:
     return [re.sub(r">=([^,]+).*", r"==\1", requirement) for requirement in requirements]
 
 
-def use(folder: Path, base: str | Path, packages: list[str], tests: list[str]) -> None:
-    """Install the packages into a new environment of the Python `base`, and run the commands and tests."""
+def use(folder: Path, packages: list[str], tests: list[str]) -> None:
+    """Install the packages into a new environment, and run the commands and tests."""
     folder.mkdir()
     python, squash = folder / "venv/bin/python", folder / "venv/bin/squash"
-    run(folder, base, "-m", "venv", "venv")
+    run(folder, sys.executable, "-m", "venv", "venv")
     run(folder, python, "-m", "pip", "install", "--quiet", "--no-compile", *packages, *TEST_LIBRARIES)
     examples = Path(
         run(folder, python, "-c", "from squash_model import paths; print(paths.EXAMPLES)").strip()
@@ -74,14 +74,8 @@ def main(work: Path) -> None:
     oldest = lower_bounds(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["train"])
     with ThreadPoolExecutor() as pool:
         uses = [
-            pool.submit(
-                use,
-                work / "oldest",
-                sys.executable,
-                [f"{wheel}[train]", *oldest],
-                [*LIBRARY_TESTS, "pytorch"],
-            ),
-            pool.submit(use, work / "newest", ROOT / ".venv/bin/python", [str(wheel)], LIBRARY_TESTS),
+            pool.submit(use, work / "oldest", [f"{wheel}[train]", *oldest], [*LIBRARY_TESTS, "pytorch"]),
+            pool.submit(use, work / "newest", [str(wheel)], LIBRARY_TESTS),
         ]
     for each in uses:
         each.result()

@@ -24,7 +24,7 @@ class Format:
         return (1 << (self.width - self.signed)) - 1
 
     @classmethod
-    def holding(cls, low: int, high: int, signed: bool = False) -> "Format":
+    def holding(cls, low: int, high: int, signed: bool = False) -> Format:
         """The narrowest format for low..high. It is signed if `low` is negative, or on request."""
         low, high = int(low), int(high)
         if signed or low < 0:
@@ -39,7 +39,7 @@ class QFormat(Format):
     frac: int
 
     @classmethod
-    def parse(cls, text: str) -> "QFormat":
+    def parse(cls, text: str) -> QFormat:
         found = re.fullmatch(r"(U?)Q(-?\d{1,3})\.(\d{1,3})", text.strip().upper())
         if not found:
             raise SquashError(f"{text!r} is not a number format: write Qm.n or UQm.n, such as Q3.12 or UQ0.8")

@@ -61,7 +61,7 @@ class Window:
             (source.columns + left + right - self.extent[1]) // self.stride[1] + 1,
         )
 
-    def with_more(self, pads: Pads) -> "Window":
+    def with_more(self, pads: Pads) -> Window:
         top, left, bottom, right = (own + more for own, more in zip(self.pads, pads, strict=True))
         return replace(self, pads=(top, left, bottom, right))
 
@@ -101,7 +101,7 @@ class Op(ABC):
         """Why it is not a legal part of an integer network."""
         return iter(())
 
-    def for_channels(self, channels: np.ndarray) -> "Op | None":
+    def for_channels(self, channels: np.ndarray) -> Op | None:
         """If it works on each value alone: the same for a map that has these of its channels."""
         return None
 
@@ -130,7 +130,7 @@ class Graph:
     output_offset: float = 0.0
 
     @classmethod
-    def chain(cls, source: Map, ops: Iterable[Op], scale: float = 1.0, offset: float = 0.0) -> "Graph":
+    def chain(cls, source: Map, ops: Iterable[Op], scale: float = 1.0, offset: float = 0.0) -> Graph:
         """Each operator takes the result of the one before it."""
         return cls(source, tuple(Node(op, (value,)) for value, op in enumerate(ops)), scale, offset)
 

@@ -45,6 +45,6 @@ class Layout:
         return ordered.transpose(0, *(np.argsort(self.order) + 1))
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Layout":
+    def from_json(cls, data: dict[str, Any]) -> Layout:
         """The inverse of dataclasses.asdict."""
         return cls(tuple(data["map_shape"]), tuple(data["order"]), tuple(data["tensor_shape"]))

@@ -31,7 +31,7 @@ class Bits:
     width: int
 
     @classmethod
-    def pack(cls, fields: ArrayLike, width: int) -> "Bits":
+    def pack(cls, fields: ArrayLike, width: int) -> Bits:
         """Two's-complement fields of `width` bits (64 at most), in C order, the first lowest."""
         flat = np.asarray(fields, np.int64).reshape(1, -1)
         return cls(int.from_bytes(pack_lanes(flat, width).tobytes(), "little"), flat.size * width)

@@ -24,6 +24,6 @@ class Softmax:
         return values
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Softmax":
+    def from_json(cls, data: dict[str, Any]) -> Softmax:
         """The inverse of dataclasses.asdict."""
         return cls(tuple(data["axes"]), data["log"], tuple(data.get("codes") or ()) or None)

@@ -116,7 +116,7 @@ class _Offsets(NamedTuple):
         misses: np.ndarray | np.bool_,
         shift: int,
         codes: Codes,
-    ) -> "_Offsets":
+    ) -> _Offsets:
         """From the products that must reach each level and those that must miss it, where there are such."""
         least, most = (levels << shift) - reaching, (levels << shift) - 1 - missing
         sides = levels <= codes.zero_point, levels > codes.zero_point

@@ -16,10 +16,10 @@ class Value:
 
     map: Map
     op: Op | None = None
-    inputs: tuple["Value", ...] = field(default=(), repr=False)
+    inputs: tuple[Value, ...] = field(default=(), repr=False)
     _serial: int = field(default_factory=count().__next__, repr=False)
 
-    def then(self, op: Op, *others: "Value") -> "Value":
+    def then(self, op: Op, *others: Value) -> Value:
         inputs = (self, *others)
         return Value(op.output(*(each.map for each in inputs)), op, inputs)
 
@@ -35,7 +35,7 @@ class Value:
             return self.op.range([each.range for each in self.inputs], *(each.map for each in self.inputs))
         return np.tile([[self.map.format.min], [self.map.format.max]], self.map.channels)
 
-    def history(self) -> list["Value"]:
+    def history(self) -> list[Value]:
         """It and all that it is made from, the input first."""
         found, waiting = {self}, [self]
         while waiting:

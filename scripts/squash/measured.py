@@ -19,7 +19,7 @@ def library_digest() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in rtl.library().values())).hexdigest()
 
 
-def tables(pattern: str, digest: str, build: Path = BUILD) -> list["Table"]:
+def tables(pattern: str, digest: str, build: Path = BUILD) -> list[Table]:
     """The tables of the JSON results that match `pattern` and were made from the RTL with this `digest`."""
     found: list[Table] = []
     for file in sorted(build.glob(pattern)):
@@ -32,7 +32,7 @@ def tables(pattern: str, digest: str, build: Path = BUILD) -> list["Table"]:
     return found
 
 
-def sections(design: "Design | None" = None, build: Path = BUILD) -> dict[str, Any]:
+def sections(design: Design | None = None, build: Path = BUILD) -> dict[str, Any]:
     """A report's `area`, of `design` or of the library, and the library's `coverage`."""
     library = library_digest()
     area = tables("synth/*.json", design.dut.digest if design else library, build)

@@ -30,7 +30,7 @@ def first_mismatch(
         return None
     at = np.unravel_index(bad[0], actual.shape)
     cause = None if inputs is None else f"input {np.ravel(inputs)[bad[0]]}"
-    clock = None if clocks is None else clocks[bad[0] * len(clocks) // actual.size]
+    clock = None if clocks is None else clocks[int(bad[0]) * len(clocks) // actual.size]
     waves = ""
     if (run := origin(actual)) and run.options.diagnose:
         moment, traced, waves = _trace(run, expected, actual, first)

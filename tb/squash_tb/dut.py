@@ -39,7 +39,7 @@ class Dut:
         content = (self.module, rtl.parameter_list(self.parameters), sorted(self.files.items()), self.defines)
         return hashlib.sha256(repr(content).encode()).hexdigest()
 
-    def detached(self) -> "Dut":
+    def detached(self) -> Dut:
         """The same design with no paths in it, for a worker on another machine."""
         return replace(self, sources=(), texts=self.files)
 
@@ -56,7 +56,7 @@ class Dut:
                 return bool(re.search(rf"^\s*(input|output)\b[^;/\n]*\b{name}\b", body[0], re.M))
         raise SquashError(f"none of the sources defines the module {self.module}")
 
-    def inside(self, top: str, parameters: rtl.Parameters) -> "Dut":
+    def inside(self, top: str, parameters: rtl.Parameters) -> Dut:
         """This stream module inside `top`, one of the Verilog tops here, which includes dut.vh.
 
         An include carries parameters of any width, where the simulators' command lines cut them short.

@@ -23,7 +23,7 @@ class DotProduct:
     digits: int = 1
 
     @classmethod
-    def engine(cls, weights: np.ndarray, codes: Format, beats: int, family: str = "portable") -> "DotProduct":
+    def engine(cls, weights: np.ndarray, codes: Format, beats: int, family: str = "portable") -> DotProduct:
         made = dot_engine(weights, codes, beats, family)
         return cls(Dut(made.module, made.parameters), weights, codes, made.style.digits)
 

@@ -30,18 +30,18 @@ class Datapath:
     latency: int
 
     @classmethod
-    def of_plan(cls, plan: Plan) -> "Datapath":
+    def of_plan(cls, plan: Plan) -> Datapath:
         texts = top_files(plan)
         dut = Dut(rtl.DEFAULT_TOP, {}, rtl.sources(used_by=texts.values()), texts)
         return cls.of_blocks(dut, *plan.blocks)
 
     @classmethod
-    def of_block(cls, block: Block) -> "Datapath":
+    def of_block(cls, block: Block) -> Datapath:
         """One bare module."""
         return cls.of_blocks(Dut(block.module, block.parameters()), block)
 
     @classmethod
-    def of_cnn3(cls, head: Graph, leaves: str = "portable") -> "Datapath":
+    def of_cnn3(cls, head: Graph, leaves: str = "portable") -> Datapath:
         """sq_cnn3, for the first part of `cnn3.split`."""
         source, result = head.input, head.maps[-1]
         last = FrameOut(result, next(n for n in divisors(result.channels) if result.channels <= 64 * n))
@@ -49,7 +49,7 @@ class Datapath:
         return cls(Dut("sq_cnn3", cnn3.parameters(head, leaves)), source, result, *buses, 4 * source.pixels)
 
     @classmethod
-    def of_blocks(cls, dut: Dut, *blocks: Block) -> "Datapath":
+    def of_blocks(cls, dut: Dut, *blocks: Block) -> Datapath:
         first, last = blocks[0], blocks[-1]
         buses = Bus(first.source.format, first.lanes), Bus(last.result.format, last.out_lanes)
         return cls(dut, first.source, last.result, *buses, latency=sum(block.clocks for block in blocks))

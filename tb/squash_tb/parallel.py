@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
@@ -17,15 +17,13 @@ from squash_model.errors import SquashError
 from . import processes, tools
 from .dut import Dut
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Submit = Callable[[Callable[[Any], Any], Any], Future]
 
 _AHEAD = 4  # Items in flight for each worker, so that one slow item does not idle the rest.
 _CONNECT_SECONDS = 10
 
 
-def run_all(
+def run_all[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     *,

@@ -18,9 +18,10 @@ from squash_model.errors import SquashError
 
 LOCK = Path(__file__).with_name("eda.lock")
 CHANNEL = "conda-forge"
-SOLVED = ["verilator=5.052", "iverilog=13", "zlib", "lz4-c", "ccache", "python=3.12", "pip"]
+SOLVED = ["verilator=5.052", "iverilog=13", "zlib", "lz4-c", "ccache", "python=3.14", "pip", "tk=8.6"]
 GLIBC = "2.28"
-WITHOUT_DEPENDENCIES = "yosys ==0.69 py312*"  # It depends on 80 graphics packages that only `show` uses.
+# It depends on 80 graphics packages that only `show` uses. The program links to Tcl, but to no Python.
+WITHOUT_DEPENDENCIES = "yosys ==0.69 py312*"
 
 
 def supported() -> bool:

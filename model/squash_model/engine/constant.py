@@ -116,7 +116,7 @@ class _Size(NamedTuple):
     terms: int  # non-zero signed binary digits
 
     @classmethod
-    def of(cls, weights: np.ndarray) -> "_Size":
+    def of(cls, weights: np.ndarray) -> _Size:
         largest = max(int(weights.max()), -int(weights.min()))
         outputs, inputs = weights.shape
         return cls(outputs, inputs, largest.bit_length(), int(np.count_nonzero(signed_digits(weights))))

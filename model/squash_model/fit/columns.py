@@ -27,7 +27,7 @@ class Choices:
         counts = np.bincount(2 * self.word + (self.fields[:, field] >> bit & 1), minlength=2 * words)
         return np.where(counts > 0, np.frexp(counts)[1], -np.inf).reshape(-1, 2).T
 
-    def agreeing(self, field: int, bit: int, wanted: np.ndarray) -> "Choices":
+    def agreeing(self, field: int, bit: int, wanted: np.ndarray) -> Choices:
         """Those with the bit that is wanted for their word, or all of a word's if none has it."""
         agrees = (self.fields[:, field] >> bit & 1) == wanted[self.word]
         kept = agrees | (np.bincount(self.word[agrees], minlength=len(wanted)) == 0)[self.word]

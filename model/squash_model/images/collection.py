@@ -53,7 +53,7 @@ class Images:
     def sample(self, count: int) -> np.ndarray:
         return self.take(self.spread(count))
 
-    def subset(self, indices: Sequence[int] | np.ndarray) -> "Images":
+    def subset(self, indices: Sequence[int] | np.ndarray) -> Images:
         """Those images alone, with their names and labels."""
         chosen = np.asarray(indices, np.intp)
         names = [self.names[index] for index in chosen]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 
@@ -17,15 +17,13 @@ from .source import Request, Source, counted, reading
 
 SPLITS = {"test": ("test", "testing", "t10k", "val", "valid", "validation"), "train": ("train", "training")}
 
-T = TypeVar("T")
-
 
 def is_picture(member: Member) -> bool:
     return member.parts[-1].lower().endswith(SUFFIXES)
 
 
 def picture_source(folder: Path, pictures: list[Member], request: Request) -> Source:
-    def visit(action: Callable[[IO[bytes], str, Request], T], member: Member) -> T:
+    def visit[T](action: Callable[[IO[bytes], str, Request], T], member: Member) -> T:
         name = os.path.join(folder, *member.parts)
         with reading(name, "a picture"):
             return action(member.open(), name, request)

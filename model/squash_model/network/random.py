@@ -106,7 +106,7 @@ def random_move(rng: np.random.Generator) -> Graph:
     return Graph(draw.maps[0], tuple(draw.nodes))
 
 
-def _small_draw(rng: np.random.Generator, channels: Sequence[int]) -> "_Draw":
+def _small_draw(rng: np.random.Generator, channels: Sequence[int]) -> _Draw:
     rows, columns, width = (int(size) for size in rng.integers([1, 1, 2], [8, 8, 6]))
     return _Draw(
         rng, Map(rows, columns, int(rng.choice(channels)), Format(width, bool(rng.integers(2)))), 3, 5

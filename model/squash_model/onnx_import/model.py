@@ -25,7 +25,7 @@ from .survey import Survey, take_survey
 _BATCH_VALUES = 1 << 21  # of the largest tensor, over the images that run together
 
 
-def load_model(source: Path | str | bytes) -> "OnnxModel":
+def load_model(source: Path | str | bytes) -> OnnxModel:
     """Read an ONNX file, or the bytes of OnnxModel.to_bytes. Every node that cannot be compiled is named."""
     return OnnxModel(
         parse_model(source, "the model") if isinstance(source, bytes) else read_model(Path(source))
@@ -65,7 +65,7 @@ class OnnxModel(Model):
         """The names of the classes, if the metadata has "classes" as a JSON list of strings."""
         try:
             names = json.loads(self.metadata.get("classes", ""))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return None
         return (
             names

@@ -15,7 +15,7 @@ DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "onnx.brevitas")
 QUANTISERS = ("qonnx.Quant", "qonnx.IntQuant", "qonnx.BipolarQuant", "qonnx.Trunc")
 
 
-def execute(node: "OnnxNode", feeds: dict[str, np.ndarray]) -> np.ndarray:
+def execute(node: OnnxNode, feeds: dict[str, np.ndarray]) -> np.ndarray:
     from qonnx.custom_op.registry import getCustomOp
 
     proto = onnx.NodeProto()
@@ -30,7 +30,7 @@ def execute(node: "OnnxNode", feeds: dict[str, np.ndarray]) -> np.ndarray:
 class NodeRunner:
     """Runs a model a node at a time, as qonnx does, but opens each node's onnxruntime session only once."""
 
-    def __init__(self, model: onnx.ModelProto, survey: "Survey") -> None:
+    def __init__(self, model: onnx.ModelProto, survey: Survey) -> None:
         self._survey = survey
         self._sessions = {
             node: session(_alone(node, model), threads=1)
@@ -53,7 +53,7 @@ class NodeRunner:
         return [values[name] for name in outputs]
 
 
-def _alone(node: "OnnxNode", model: onnx.ModelProto) -> onnx.ModelProto:
+def _alone(node: OnnxNode, model: onnx.ModelProto) -> onnx.ModelProto:
     """Its constants are inputs too. Otherwise onnxruntime reorders its sums, and ties fall differently."""
     survey, names = node.survey, dict.fromkeys(filter(None, node.proto.input))
     inputs = [helper.make_tensor_value_info(name, survey.types[name], None) for name in names]

@@ -32,7 +32,7 @@ _SHAPE_VALUES = 64  # the largest constant that can bear on a shape
 class OnnxNode:
     """A node that depends on the image."""
 
-    survey: "Survey"
+    survey: Survey
     proto: onnx.NodeProto
     attributes: dict[str, Any]
     fault: str | None = None  # why its output's shape could not be inferred

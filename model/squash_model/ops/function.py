@@ -20,7 +20,7 @@ class Function(Op):
         with np.errstate(all="ignore"):
             return self.function(values, *self.constants)
 
-    def for_channels(self, channels: np.ndarray) -> "Function":
+    def for_channels(self, channels: np.ndarray) -> Function:
         return replace(self, constants=tuple(each[channels] for each in self.constants))
 
     @property

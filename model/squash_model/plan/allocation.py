@@ -81,7 +81,7 @@ class Quickest:
     def blocks(self, reserve: np.ndarray) -> list[StageBlock]:
         return self._program(reserve).solve(gap=0.04)
 
-    def _program(self, reserve: np.ndarray) -> "_Program":
+    def _program(self, reserve: np.ndarray) -> _Program:
         program = _Program(self.network, self.ways, self.device, np.array([0.99, 0.99, 1, 1]) - reserve)
         program.limit_paths(self.paths, self.known)
         return program

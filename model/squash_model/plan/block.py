@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self
 
 from ..graph import Map, Op
 from ..rtl import Parameters
@@ -13,7 +13,6 @@ from .cost import Cost, Fabric
 from .pace import Pace, Steps
 
 ENGINES = ("parallel", "serial", "folded")
-Kind = TypeVar("Kind", bound=Op)
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,7 @@ class Block(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class StageBlock(Block, Generic[Kind]):
+class StageBlock[Kind: Op](Block):
     """An operator's block. `dsps` of its `multipliers` are written for DSP blocks; None means all of them."""
 
     stage: Kind

@@ -15,7 +15,7 @@ class Cost:
     dsps: float = 0
     wiring: float = 0  # LUTs that must stay empty, so that there is room to route the rest
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: Cost) -> Cost:
         return Cost(
             self.luts + other.luts,
             self.flip_flops + other.flip_flops,
@@ -24,7 +24,7 @@ class Cost:
             self.wiring + other.wiring,
         )
 
-    def __rmul__(self, count: float) -> "Cost":
+    def __rmul__(self, count: float) -> Cost:
         return Cost(
             count * self.luts,
             count * self.flip_flops,

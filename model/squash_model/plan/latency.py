@@ -43,7 +43,7 @@ def longest_path(stages: Sequence[Block], streams: Sequence[Stream], clocks: Seq
         needs = np.searchsorted(steps.takes, np.arange(min(last + 1, len(steps.clocks))), "right").clip(min=1)
         begun = np.cumsum(steps.clocks) - steps.clocks
         first = int(np.argmax(reduce(np.maximum, arrivals)[needs - 1] - begun[: len(needs)]))
-        pixels = [min(needs[first], len(each)) - 1 for each in arrivals]
+        pixels = [min(int(needs[first]), len(each)) - 1 for each in arrivals]
         port = int(np.argmax([each[index] for each, index in zip(arrivals, pixels, strict=True)]))
         on_path = steps.clocks.take(np.arange(first, last + 1), mode="wrap").sum()
         legs.append(Leg(stage, port, on_path / steps.clocks.sum()))

@@ -35,7 +35,7 @@ class Steps:
     gives: np.ndarray  # for each pixel out, the step that gives it; those past the end lie in the next frame
 
     @classmethod
-    def one_for_one(cls, pixels: int, clocks: int) -> "Steps":
+    def one_for_one(cls, pixels: int, clocks: int) -> Steps:
         each = np.arange(pixels, dtype=np.int32)
         return cls(np.broadcast_to(clocks, pixels), each, each)
 
@@ -79,10 +79,10 @@ class Pace:
     delay: float = 0  # It matters only where branches meet.
 
     @classmethod
-    def even(cls, period: int, pixels: int) -> "Pace":
+    def even(cls, period: int, pixels: int) -> Pace:
         return cls(period, np.arange(1, pixels + 1) * (period / pixels), period / pixels)
 
-    def later(self, clocks: float) -> "Pace":
+    def later(self, clocks: float) -> Pace:
         return replace(self, delay=self.delay + clocks)
 
     def backlog(self, leaving: np.ndarray) -> int:
@@ -91,7 +91,7 @@ class Pace:
         waiting = (count_up_to(self.times, self.period, leaving[part] - _SLACK) - part for part in parts)
         return max(0, *(int(each.max()) for each in waiting))
 
-    def through(self, steps: Steps) -> tuple["Pace", int]:
+    def through(self, steps: Steps) -> tuple[Pace, int]:
         """The pace after a module, and how many pixels a FIFO before it must hold."""
         starts = steps.starts(self.times, self.period)
         waiting, slowest = self.backlog(starts[steps.takes]), float(steps.clocks.max())
@@ -101,12 +101,12 @@ class Pace:
         starts += steps.clocks
         return self._after(starts, steps, max(slowest, 1 if held else self.duration)), held
 
-    def driving(self, steps: Steps) -> "Pace":
+    def driving(self, steps: Steps) -> Pace:
         """The pace after a module whose input waits for it, so that it can spread its steps evenly."""
         stretch = self.period / steps.clocks.sum()
         return self._after(np.cumsum(steps.clocks) * stretch, steps, float(steps.clocks.min() * stretch))
 
-    def _after(self, ends: np.ndarray, steps: Steps, duration: float) -> "Pace":
+    def _after(self, ends: np.ndarray, steps: Steps, duration: float) -> Pace:
         times = ends.take(steps.gives, mode="wrap")
         times[steps.gives >= len(ends)] += self.period
         return replace(self, times=times, duration=duration)

@@ -24,12 +24,12 @@ class Encoding:
     bounds: np.ndarray  # [2, channels]
 
     @classmethod
-    def linear(cls, scale: ArrayLike, offset: ArrayLike = 0.0) -> "Encoding":
+    def linear(cls, scale: ArrayLike, offset: ArrayLike = 0.0) -> Encoding:
         scale = np.asarray(scale, np.float64)
         return cls(scale, np.full_like(scale, offset), np.tile([[-np.inf], [np.inf]], len(scale)))
 
     @property
-    def unclipped(self) -> "Encoding":
+    def unclipped(self) -> Encoding:
         return Encoding.linear(self.scale, self.offset)
 
     def value(self, codes: np.ndarray) -> np.ndarray:
@@ -39,7 +39,7 @@ class Encoding:
         """Where the value lies among the codes, unrounded and unclipped; NaN for a constant channel."""
         return (value - self.offset) / np.where(self.scale == 0, np.nan, self.scale)
 
-    def then(self, op: Affine | Clip) -> "Encoding":
+    def then(self, op: Affine | Clip) -> Encoding:
         if isinstance(op, Affine):
             return replace(self, scale=self.scale * op.scale, offset=self.offset * op.scale + op.shift)
         constant = self.scale == 0
@@ -49,7 +49,7 @@ class Encoding:
         offset = np.where(constant, self.offset.clip(op.low, op.high), self.offset)
         return Encoding(self.scale, offset, self.bounds.clip(*limits))
 
-    def for_channels(self, channels: np.ndarray) -> "Encoding":
+    def for_channels(self, channels: np.ndarray) -> Encoding:
         return Encoding(self.scale[channels], self.offset[channels], self.bounds[:, channels])
 
     def repeats(self, period: int) -> bool:
@@ -58,7 +58,7 @@ class Encoding:
         pairs = (self.scale, first.scale), (self.offset, first.offset), (self.bounds, first.bounds)
         return all(np.allclose(own, other, rtol=1e-6, atol=0) for own, other in pairs)
 
-    def mirrored(self, channels: np.ndarray, about: int = 0) -> "Encoding":
+    def mirrored(self, channels: np.ndarray, about: int = 0) -> Encoding:
         """The encoding once each of those channels' codes x has become about - x."""
         return Encoding(
             np.where(channels, -self.scale, self.scale),
@@ -66,7 +66,7 @@ class Encoding:
             np.where(channels, about - self.bounds[::-1], self.bounds),
         )
 
-    def at_rounding(self, ops: Iterable[Op]) -> tuple["Encoding", Round] | None:
+    def at_rounding(self, ops: Iterable[Op]) -> tuple[Encoding, Round] | None:
         """If `ops` only scale and clip before the model rounds: the encoding there, and the rounding."""
         encoding = self
         for op in ops:
@@ -79,6 +79,7 @@ class Encoding:
 
 
 def is_whole(values: ArrayLike, tolerance: float = 1e-3) -> bool:
+    values = np.asarray(values)
     return bool((np.abs(values - np.rint(values)) <= tolerance).all())
 
 

@@ -23,7 +23,7 @@ class Samples:
     values: np.ndarray  # [pixels, channels]
 
     @classmethod
-    def at(cls, pixels: np.ndarray, source: Map, dtype: type) -> "Samples":
+    def at(cls, pixels: np.ndarray, source: Map, dtype: type) -> Samples:
         return cls(pixels, np.empty((len(pixels), source.channels), dtype))
 
     def collect(self, part: slice, frames: np.ndarray) -> None:

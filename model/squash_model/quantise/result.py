@@ -48,7 +48,7 @@ class Quantised:
         }
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], network: Graph) -> "Quantised":
+    def from_json(cls, data: dict[str, Any], network: Graph) -> Quantised:
         try:
             coding, output, softmax = (
                 InputCoding(**data["input"]),

@@ -41,13 +41,13 @@ class Tensor:
         """The operator that made the codes, if it may still be changed."""
         return None if self.is_shared else self.codes.op
 
-    def encoded(self, encoding: Encoding) -> "Tensor":
+    def encoded(self, encoding: Encoding) -> Tensor:
         return replace(self, encoding=encoding)
 
-    def then(self, op: Op, *others: "Tensor") -> "Tensor":
+    def then(self, op: Op, *others: Tensor) -> Tensor:
         """After an integer operator. The encoding is kept."""
         return replace(self, codes=self.codes.then(op, *(each.codes for each in others)), is_shared=False)
 
-    def remade_by(self, op: Op) -> "Tensor":
+    def remade_by(self, op: Op) -> Tensor:
         """With `op` in place of the maker."""
         return replace(self, codes=self.codes.inputs[0].then(op, *self.codes.inputs[1:]))

@@ -25,7 +25,7 @@ from .tensor import Tensor
 
 def scaled(name: str, x: Tensor, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> Tensor:
     """x * scale + shift, with constants that broadcast over the tensor."""
-    if not (np.isfinite(scale).all() and np.isfinite(shift).all()):
+    if not all(np.isfinite(np.asarray(each)).all() for each in (scale, shift)):
         raise Refusal("it divides by zero, or takes the root of a negative variance")
     return x.then(Affine(name, x.cells(np.asarray(scale)), x.cells(np.asarray(shift))))
 

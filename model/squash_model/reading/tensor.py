@@ -30,7 +30,7 @@ class Tensor:
     softmax: Softmax | None = None  # still to be applied to the value
 
     @classmethod
-    def laid_out(cls, value: Value, batch: int, order: tuple[int, ...], shape: Sequence[int]) -> "Tensor":
+    def laid_out(cls, value: Value, batch: int, order: tuple[int, ...], shape: Sequence[int]) -> Tensor:
         """The maps of a batch with their axes in `order`, reshaped."""
         limits.require(max(value.map.shape), limits.SIDE, "rows, columns or channels in a map")
         return cls(value, _coordinates(batch, value.map.shape, order), batch).reshaped(shape)
@@ -47,14 +47,14 @@ class Tensor:
     def map_shape(self) -> Shape:
         return self.value.map.shape
 
-    def then(self, op: Op) -> "Tensor":
+    def then(self, op: Op) -> Tensor:
         """After an operator that leaves every value in its place."""
         return replace(self, value=self.value.then(op))
 
-    def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> "Tensor":
+    def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> Tensor:
         return replace(self, coordinates=tuple(map(move, self.coordinates)))
 
-    def reshaped(self, shape: Sequence[int]) -> "Tensor":
+    def reshaped(self, shape: Sequence[int]) -> Tensor:
         if math.prod(shape) != math.prod(self.shape):
             raise Refusal(f"it cannot make shape {tuple(shape)} from {self.shape}")
         return self.moved(lambda each: each.reshape(shape))
@@ -76,7 +76,7 @@ class Tensor:
         """The coordinates, as arrays that only broadcast to the tensor's shape."""
         return [_compact(each) for each in self.coordinates]
 
-    def collapsed(self, axes: Sequence[int]) -> "Tensor":
+    def collapsed(self, axes: Sequence[int]) -> Tensor:
         """With each of those axes cut to the one place where a reduction along it puts its result."""
         shape = np.array(self.shape)
         shape[list(axes)] = 1

@@ -121,7 +121,7 @@ class Device:
     def grade(self) -> str | None:
         return self.grades[0] if self.grades else None
 
-    def in_package(self, name: str) -> "Device":
+    def in_package(self, name: str) -> Device:
         """The device with that package as its only one."""
         for spellings in self.packages:
             if name.lower() in map(str.lower, spellings):

@@ -64,7 +64,7 @@ def cut(operator: Operator, x: Tensor) -> Tensor:
 
 def resize(operator: Operator, x: Tensor) -> Tensor:
     x, (_, *sizes, _) = relaid(operator.name, x, INTERLEAVED), operator.output.shape
-    (rows, spare_rows), (columns, spare_columns) = map(divmod, sizes, x.map_shape[:2])
+    (rows, spare_rows), (columns, spare_columns) = map(divmod, sizes, x.map_shape[:2], strict=True)
     if spare_rows or spare_columns:
         raise Refusal("its factors are not whole numbers")
     for size, factor in zip(x.map_shape[:2], (rows, columns), strict=True):

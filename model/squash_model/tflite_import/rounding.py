@@ -8,10 +8,10 @@ _ADD_BITS = 20  # the fraction bits that ADD and SUB give their inputs
 
 def fixed_point(ratio: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """A 31-bit multiplier and an exponent: ratio = multiplier x 2**(exponent - 31). A tiny ratio is zero."""
-    fraction, exponent = np.frexp(np.asarray(ratio, np.float64))
+    fraction, power = np.frexp(np.asarray(ratio, np.float64))
     multiplier = np.floor(fraction * 2**31 + 0.5).astype(np.int64)
     carry = multiplier >> 31
-    multiplier, exponent = multiplier >> carry, exponent + carry
+    multiplier, exponent = multiplier >> carry, power + carry
     return np.where(exponent < -31, 0, multiplier), np.where(exponent < -31, 0, exponent)
 
 

@@ -69,7 +69,7 @@ class Neuron:
         return twin(function, total, width, self.weight_frac + self.in_frac, self.out_frac, self.q)
 
 
-def _round(value: "int | np.ndarray", bits: int) -> "int | np.ndarray":
+def _round(value: int | np.ndarray, bits: int) -> int | np.ndarray:
     return (value + (1 << bits >> 1)) >> bits
 
 

@@ -18,7 +18,7 @@ class Sizes(NamedTuple):
     out_frac: int
     q: int = 4
 
-    def as_sigmoid(self) -> "Sizes":
+    def as_sigmoid(self) -> Sizes:
         """Those of the sigmoid inside a tanh: tanh(x) = 2 sigmoid(2x) - 1 only moves the binary points."""
         return self._replace(in_frac=self.in_frac - 1, out_frac=self.out_frac + 1)
 

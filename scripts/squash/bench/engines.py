@@ -42,7 +42,7 @@ class Layer:
     clocks: int
 
     @property
-    def sample(self) -> "Layer":
+    def sample(self) -> Layer:
         """The outputs whose weights are nearest to the mean size."""
         sizes = np.abs(self.weights).sum(1)
         typical = np.argsort(np.abs(sizes - sizes.mean()), kind="stable")[:_SAMPLED_OUTPUTS]

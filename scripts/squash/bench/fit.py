@@ -35,7 +35,7 @@ class Layer:
     features: tuple[float, ...]
 
     @classmethod
-    def drawn(cls, rng: np.random.Generator) -> "Layer":
+    def drawn(cls, rng: np.random.Generator) -> Layer:
         """2 to 90 outputs, 6 to 1,260 inputs and 2 to 12 bits, with bell-shaped weights, perhaps pruned."""
         outputs = round(2 * 45 ** rng.random())
         inputs = round(6 * (min(1260, _MOST_WEIGHTS / outputs) / 6) ** rng.random())

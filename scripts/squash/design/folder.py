@@ -50,7 +50,7 @@ def _parse(file: Path) -> dict[str, Any] | None:
             )
         if any(Path(name).name != name or entry["bytes"] < 0 for name, entry in manifest["files"].items()):
             raise ValueError
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, ValueError, LookupError, TypeError, AttributeError:
         raise SquashError(f"{file} is damaged, or squash did not write it") from None
     return manifest
 

@@ -40,7 +40,7 @@ class Design:
     manifest: dict[str, Any]
 
     @classmethod
-    def open(cls, folder: Path | str) -> "Design":
+    def open(cls, folder: Path | str) -> Design:
         folder = Path(folder)
         manifest = read_manifest(folder)
         if manifest is None:

@@ -45,7 +45,7 @@ class Job:
         first: int,
         limit: int | None,
         small: bool,
-    ) -> "Job":
+    ) -> Job:
         model = load_model(file)
         quantised = quantise(model, None)
         head, tail = cnn3.split(quantised.network)

@@ -45,8 +45,8 @@ def reduce(width: int, length: int, adds: bool) -> StreamCase:
     total_w = width + (length - 1).bit_length() if adds else width
     parameters = {"SUM": int(adds), "WIDTH": width, "TOTAL_W": total_w, "LENGTH": length}
     case = _moving("sq_reduce", parameters, _bus(width), _bus(total_w + width), length, length)
-    total = np.sum if adds else np.max
-    return replace(case, model=lambda codes: total(codes, axis=1, keepdims=True) << width | codes)
+    total = np.add if adds else np.maximum
+    return replace(case, model=lambda codes: total.reduce(codes, axis=1, keepdims=True) << width | codes)
 
 
 def gearbox(in_lanes: int, out_lanes: int, width: int = 2) -> StreamCase:

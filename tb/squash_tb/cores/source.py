@@ -99,8 +99,8 @@ def read(
 
 
 def _choose_top(
-    parsed: "_Parsed", top: str | None, widths: tuple[int, int], values: Mapping[str, str]
-) -> tuple[str, "_Elaborated", list[str]]:
+    parsed: _Parsed, top: str | None, widths: tuple[int, int], values: Mapping[str, str]
+) -> tuple[str, _Elaborated, list[str]]:
     assumed = []
     if top is None:
         top = parsed.only_top(widths, values)

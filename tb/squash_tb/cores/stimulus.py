@@ -22,7 +22,7 @@ class Span:
     high: int
 
     @classmethod
-    def of(cls, form: QFormat, between: tuple[float, float] | None = None) -> "Span":
+    def of(cls, form: QFormat, between: tuple[float, float] | None = None) -> Span:
         if between is None:
             return cls(form.min, form.max)
         if not between[0] <= between[1]:

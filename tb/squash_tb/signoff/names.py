@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from squash_model.errors import SquashError
 
@@ -10,9 +10,6 @@ from squash_model.errors import SquashError
 class _HasName(Protocol):
     @property
     def name(self) -> str: ...
-
-
-Named = TypeVar("Named", bound=_HasName)
 
 
 def pick_names(names: Sequence[str], patterns: Sequence[str] | None) -> list[str]:
@@ -23,6 +20,6 @@ def pick_names(names: Sequence[str], patterns: Sequence[str] | None) -> list[str
     return [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns or ["*"])]
 
 
-def pick(items: Sequence[Named], patterns: Sequence[str] | None) -> list[Named]:
+def pick[Named: _HasName](items: Sequence[Named], patterns: Sequence[str] | None) -> list[Named]:
     chosen = pick_names([item.name for item in items], patterns)
     return [item for item in items if item.name in chosen]

@@ -42,7 +42,7 @@ class Settings:
     only: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_json(cls, text: str) -> "Settings":
+    def from_json(cls, text: str) -> Settings:
         return cls(**json.loads(text))
 
     def names(self) -> list[str]:

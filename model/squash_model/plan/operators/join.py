@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from ..block import Kind, StageBlock
+from ...graph import Op
+from ..block import StageBlock
 from ..cost import Cost, Fabric
 from ..pace import Steps
 
 
 @dataclass(frozen=True, eq=False)
-class PairBlock(StageBlock[Kind]):
+class PairBlock[Kind: Op](StageBlock[Kind]):
     @property
     def clocks(self) -> int:
         return self.result.pixels * self.beats
