@@ -98,6 +98,16 @@ def _thresholds(
     return low
 
 
+def _roundest(values: np.ndarray, least: np.ndarray, most: np.ndarray, bits: int) -> np.ndarray:
+    """Values within the bounds that all end in up to `bits` zeros, which need no table and no adder."""
+    for zeros in range(bits, 0, -1):
+        down = values >> zeros << zeros
+        rounded = np.where(down >= least, down, down + (1 << zeros))
+        if (rounded <= most).all():
+            return rounded
+    return values
+
+
 class _Offsets(NamedTuple):
     """Bounds on each channel's offset: for the levels up to the zero point, and for those above it."""
 
@@ -134,10 +144,13 @@ class _Offsets(NamedTuple):
 
     def requantise(self, name: str, multiplier: np.ndarray, shift: int, codes: Codes) -> Requantise:
         most = np.minimum(self.most_below, self.most_above)
-        offset = np.minimum(np.maximum(np.maximum(self.least_below, self.least_above), 0), most)
+        least = np.maximum(self.least_below, self.least_above)
+        offset = np.minimum(np.maximum(least, 0), most)
         nudge = np.maximum(self.least_above - offset, 0)
         if not nudge.any():
-            return Requantise(name, multiplier, offset, shift, codes.low, codes.high)
+            return Requantise(
+                name, multiplier, _roundest(offset, least, most, shift), shift, codes.low, codes.high
+            )
         return Requantise(
             name, multiplier, offset, shift, codes.low, codes.high, False, nudge, codes.zero_point
         )

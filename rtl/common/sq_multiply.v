@@ -5,7 +5,7 @@
 module sq_multiply #(
     parameter integer A_W     = 9,  // bits of `a`
     parameter integer B_W     = 8,  // bits of `b`; in LUTs, each is one row of the product
-    parameter integer USE_DSP = 0   // 1: a plain product, which tools put in DSP blocks; 0: shifts and adds
+    parameter integer USE_DSP = 0   // 0: shifts and adds; 1: a plain product, for DSP blocks; 2: for blocks of 18 x 18
 ) (
     input  wire                      clk,
     input  wire                      ce,
@@ -14,12 +14,13 @@ module sq_multiply #(
     output wire signed [A_W+B_W-1:0] product
 );
   localparam integer PAIRS = (B_W + 1) / 2, FOURS = (B_W + 3) / 4;
+  localparam integer LESS_W = A_W < B_W ? A_W : B_W, MORE_W = A_W + B_W - LESS_W;
 
   genvar n;
   generate
-    if (USE_DSP != 0 && A_W > 18 && B_W > 18) begin : g_dsp_halves
-      // It takes four blocks of 18 x 18, too slow to add up in their own clock. So each half has a register.
-      localparam integer CUT_W = A_W < B_W ? A_W : B_W, WHOLE_W = A_W + B_W - CUT_W;
+    if (USE_DSP != 0 && (USE_DSP == 2 ? MORE_W : LESS_W) > 18) begin : g_dsp_halves
+      // It takes several blocks, too slow to add up in their own clock. So each half has a register.
+      localparam integer CUT_W = LESS_W > 18 ? LESS_W : MORE_W, WHOLE_W = A_W + B_W - CUT_W;
       reg signed [CUT_W-1:0] cut;
       reg signed [WHOLE_W-1:0] whole;
       (* keep *) reg signed [WHOLE_W+16:0] low;
@@ -27,7 +28,7 @@ module sq_multiply #(
       reg [A_W+B_W-1:0] product_q;
       always @(posedge clk)
         if (ce) begin
-          {cut, whole} <= A_W < B_W ? {a, b} : {b, a};
+          {cut, whole} <= CUT_W == B_W ? {b, a} : {a, b};
           low <= whole * $signed({1'b0, cut[16:0]});
           high <= whole * $signed(cut[CUT_W-1:17]);
           product_q <= {high + {{(CUT_W - 17) {low[WHOLE_W+16]}}, low[WHOLE_W+16:17]}, low[16:0]};

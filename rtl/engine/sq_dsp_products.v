@@ -8,7 +8,7 @@
 // The operand is made by wires alone: each weight is extended by its sign up to the next. So the caller gives a
 // weight less 1 wherever the number below it is negative. With PACK > 1 no true weight is -2^(WEIGHT_W-1).
 //
-// Latency: 1 + CHAIN + clog2(CHAINS) clocks. Rate: one vector a clock.
+// Latency: LEAD + 1 + CHAIN + clog2(CHAINS) clocks. Rate: one vector a clock.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
@@ -17,6 +17,7 @@ module sq_dsp_products #(
     parameter integer LANES    = 2,  // dot products; a multiple of PACK
     parameter integer PACK     = 2,  // products in a multiplier
     parameter integer CHAIN    = 2,  // multipliers that add into one another
+    parameter integer LEAD     = 0,  // registers before every multiplier, for the way to its block
     parameter integer X_W      = 4,  // bits an element, two's complement
     parameter integer WEIGHT_W = 4,  // bits a weight, two's complement
     parameter integer SUM_W    = 11  // bits a sum, which wraps
@@ -46,7 +47,9 @@ module sq_dsp_products #(
     // Each multiplier of a chain works a clock after the one before.
     for (i = 0; i < INPUTS; i = i + 1) begin : g_element
       wire signed [X_W-1:0] late;
-      sq_delay #(.WIDTH(X_W), .CLOCKS((i + MISSING) % CHAIN)) skew (.clk(clk), .ce(1'b1), .d(x[i*X_W+:X_W]), .q(late));
+      sq_delay #(.WIDTH(X_W), .CLOCKS(LEAD + (i + MISSING) % CHAIN)) skew (
+          .clk(clk), .ce(1'b1), .d(x[i*X_W+:X_W]), .q(late)
+      );
     end
 
     for (group = 0; group < LANES / PACK; group = group + 1) begin : g_group
@@ -60,7 +63,7 @@ module sq_dsp_products #(
           assign early[f*WEIGHT_W+:WEIGHT_W] = own[(f*INPUTS+i)*WEIGHT_W+:WEIGHT_W];
           assign fields[f*FIELD_W+:FIELD_W] = {{(FIELD_W - WEIGHT_W) {late[(f+1)*WEIGHT_W-1]}}, late[f*WEIGHT_W+:WEIGHT_W]};
         end
-        sq_delay #(.WIDTH(PACK * WEIGHT_W), .CLOCKS(PLACE)) skew (.clk(clk), .ce(1'b1), .d(early), .q(late));
+        sq_delay #(.WIDTH(PACK * WEIGHT_W), .CLOCKS(LEAD + PLACE)) skew (.clk(clk), .ce(1'b1), .d(early), .q(late));
 
         wire signed [TOTAL_W-1:0] carried;
         if (i == 0 || PLACE == 0) begin : g_head

@@ -30,10 +30,11 @@ module sq_conv_packed #(
     parameter integer IN_LANES         = 2,   // channels a beat in; divides CHANNELS
     parameter integer TAPS             = 1,   // kernel columns at once; divides KERNEL_COLUMNS
     parameter integer LANES            = 3,   // outputs at once
-    parameter integer OUT_LANES        = 1,   // channels a beat out; divides LANES and OUTPUTS
+    parameter integer OUT_LANES        = 1,   // channels a beat out; divides OUTPUTS, and is at most LANES
     parameter integer DSP_LANES        = 2,   // the first so many lanes are written for DSP blocks; the rest are LUTs
     parameter integer PACK             = 2,   // see sq_dsp_products
     parameter integer CHAIN            = 1,   // likewise
+    parameter integer LEAD             = 0,   // likewise
     parameter integer PAIRED           = 0,   // 1: sq_paired_products instead, for an even number of codes a lane
     parameter integer IN_W             = 8,   // bits a code
     parameter integer IN_SIGNED        = 0,   // 1: two's complement
@@ -65,7 +66,7 @@ module sq_conv_packed #(
   localparam integer PASSES = (OUTPUTS + LANES - 1) / LANES, BEATS = GROUP_CHANNELS / TAP_CODES;
   localparam integer STEPS = KERNEL_ROWS * KERNEL_COLUMNS / TAPS * BEATS, WORDS = PASSES * STEPS;
   localparam integer DSP_CLOCKS =
-      DSP_LANES == 0 ? 0 : PAIRED != 0 ? 3 + $clog2(INPUTS) : 1 + CHAIN + $clog2((INPUTS + CHAIN - 1) / CHAIN);
+      DSP_LANES == 0 ? 0 : PAIRED != 0 ? 3 + $clog2(INPUTS) : LEAD + 1 + CHAIN + $clog2((INPUTS + CHAIN - 1) / CHAIN);
   localparam integer LUT_CLOCKS = DSP_LANES < LANES ? 1 + (WEIGHT_W + 1) / 2 + $clog2((INPUTS + 1) / 2) : 0;
   localparam integer CLOCKS = DSP_CLOCKS > LUT_CLOCKS ? DSP_CLOCKS : LUT_CLOCKS;
   localparam [IN_W-1:0] SIGN = ~({IN_W{1'b1}} >> 1);
@@ -110,11 +111,13 @@ module sq_conv_packed #(
       .WIDTH(LANES * LANE_BITS), .DEPTH(WORDS), .ROM(WEIGHTS_ROM), .CONTENTS(WEIGHTS), .STYLE(WEIGHT_STYLE)
   ) rom (.clk(clk), .ce(1'b1), .address(weight_at), .word(read));
 
-  reg [CLOCKS-1:0] valid, last;
+  reg [CLOCKS-1:0] valid;
+  reg [CLOCKS-2:0] last_q;
+  wire [CLOCKS-1:0] last = {last_q, codes_valid && codes_last};
   always @(posedge clk) begin
     weights <= read;
     valid <= rst ? 0 : {valid[CLOCKS-2:0], codes_valid};
-    last <= rst ? 0 : {last[CLOCKS-2:0], codes_valid && codes_last};
+    last_q <= rst ? 0 : last[CLOCKS-2:0];
   end
 
   wire [LANES*SUM_W-1:0] parts;
@@ -140,7 +143,8 @@ module sq_conv_packed #(
           ) products (.clk(clk), .x(signed_x), .weights(own), .sums(sums));
         end else begin : g_packed
           sq_dsp_products #(
-              .INPUTS(INPUTS), .LANES(ON_DSPS), .PACK(PACK), .CHAIN(CHAIN), .X_W(IN_W), .WEIGHT_W(WEIGHT_W), .SUM_W(SUM_W)
+              .INPUTS(INPUTS), .LANES(ON_DSPS), .PACK(PACK), .CHAIN(CHAIN), .LEAD(LEAD),
+              .X_W(IN_W), .WEIGHT_W(WEIGHT_W), .SUM_W(SUM_W)
           ) products (.clk(clk), .x(signed_x), .weights(own), .sums(sums));
         end
         sq_delay #(.WIDTH(ON_DSPS * SUM_W), .CLOCKS(CLOCKS - DSP_CLOCKS)) align (
@@ -167,7 +171,7 @@ module sq_conv_packed #(
       .OFFSETS_ROM(OFFSETS_ROM), .OFFSETS(OFFSETS)
   ) accumulators (
       .clk(clk), .rst(rst), .may_finish(may_finish), .finishing(finishing),
-      .parts(parts), .parts_valid(valid[CLOCKS-1]), .parts_last(last[CLOCKS-1]),
+      .parts(parts), .parts_valid(valid[CLOCKS-1]), .last_coming(last[CLOCKS-1]),
       .m_axis_tdata(m_axis_tdata), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
   );
 endmodule

@@ -5,6 +5,10 @@
 // that ties can round away from a zero point. Latency six clocks, or seven with nudges; one beat a clock.
 //
 // With SERIAL, each stage takes MULTIPLIER_W clocks, and there are three fewer. No multiplier may be negative.
+//
+// With NARROW_W, only so many bits of x reach the multiplier, which may save DSP blocks. The range of x is cut into
+// spans of 2^(NARROW_W - 4) codes, numbered from the least. A channel keeps the 16 from its entry in BASES up, and x
+// is counted from the middle of those. An x outside them moves to the nearest, whose results must all be clipped.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
 
@@ -22,14 +26,16 @@ module sq_requantise #(
     parameter integer TIES_TO_EVEN = 0,   // 1: a result with no remainder, which was a tie, drops to even
     parameter integer USE_DSP      = 1,   // see sq_multiply
     parameter integer SERIAL       = 0,   // 1: multiply a bit a clock, in place of USE_DSP
+    parameter integer NARROW_W     = 0,   // bits of x that are multiplied; 0: all
     parameter [OUT_W-1:0] LOW  = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0,  // the least code out
     parameter [OUT_W-1:0] HIGH = ~LOW,  // the greatest code out
     parameter [OUT_W-1:0] PIVOT = 0,  // the least code out that is nudged
-    // Generated tables in place of the three below: see sq_rom.
-    parameter [63:0] MULTIPLIERS_ROM = 0, OFFSETS_ROM = 0, NUDGES_ROM = 0,
+    // Generated tables in place of the four below: see sq_rom.
+    parameter [63:0] MULTIPLIERS_ROM = 0, OFFSETS_ROM = 0, NUDGES_ROM = 0, BASES_ROM = 0,
     parameter [(MULTIPLIERS_ROM == 0 ? CHANNELS * MULTIPLIER_W : 1)-1:0] MULTIPLIERS = 0,  // channel 0 lowest
     parameter [(OFFSETS_ROM == 0 ? CHANNELS * OFFSET_W : 1)-1:0] OFFSETS = 0,  // channel 0 lowest
-    parameter [(NUDGES_ROM == 0 && NUDGE_W > 0 ? CHANNELS * NUDGE_W : 1)-1:0] NUDGES = 0  // channel 0 lowest
+    parameter [(NUDGES_ROM == 0 && NUDGE_W > 0 ? CHANNELS * NUDGE_W : 1)-1:0] NUDGES = 0,  // channel 0 lowest
+    parameter [(BASES_ROM == 0 && NARROW_W > 0 ? CHANNELS * (IN_W - NARROW_W + 4) : 1)-1:0] BASES = 0  // likewise
 ) (
     input  wire                   clk,
     input  wire                   rst,
@@ -45,7 +51,8 @@ module sq_requantise #(
   endfunction
 
   localparam integer BEATS = CHANNELS / LANES, BEAT_W = BEATS > 1 ? $clog2(BEATS) : 1;
-  localparam integer X_W = IN_SIGNED != 0 ? IN_W : IN_W + 1, PRODUCT_W = X_W + MULTIPLIER_W;
+  localparam integer X_W = IN_SIGNED != 0 ? IN_W : IN_W + 1, A_W = NARROW_W > 0 ? NARROW_W : X_W;
+  localparam integer PRODUCT_W = A_W + MULTIPLIER_W, SPAN_W = IN_W - NARROW_W + 4;
   localparam integer SUM_W = larger(larger(PRODUCT_W, OFFSET_W), larger(NUDGE_W + 2, SHIFT + OUT_W)) + 1;
   localparam [OUT_W-1:0] FLIP = OUT_SIGNED != 0 ? ~({OUT_W{1'b1}} >> 1) : 0;  // makes a code unsigned
 
@@ -54,6 +61,8 @@ module sq_requantise #(
       sq_error_LANES_must_divide_CHANNELS error ();
     end else if (SERIAL != 0 && MULTIPLIER_W < 3) begin : g_bad_serial
       sq_error_SERIAL_needs_a_MULTIPLIER_W_of_3_or_more error ();
+    end else if (NARROW_W != 0 && (NARROW_W < 5 || NARROW_W >= IN_W || IN_SIGNED == 0)) begin : g_bad_narrow
+      sq_error_NARROW_W_must_be_from_5_to_less_than_a_signed_IN_W error ();
     end else if (SHIFT < 0) begin : g_bad_shift
       sq_error_SHIFT_must_not_be_negative error ();
     end else if ((LOW ^ FLIP) > (HIGH ^ FLIP)) begin : g_bad_range
@@ -98,6 +107,13 @@ module sq_requantise #(
       always @(posedge clk) if (ce) total_beat <= product_beat;
     end
 
+    if (NARROW_W > 0) begin : g_bases
+      wire [LANES*SPAN_W-1:0] bases;
+      sq_rom #(
+          .WIDTH(LANES * SPAN_W), .DEPTH(BEATS), .ROM(BASES_ROM), .CONTENTS(BASES)
+      ) base_table (.clk(clk), .ce(ce), .address(beat), .word(bases));
+    end
+
     for (n = 0; n < LANES; n = n + 1) begin : g_lane
       wire [IN_W-1:0] code = s_axis_tdata[n*IN_W+:IN_W];
       wire [OFFSET_W-1:0] offset = offsets[n*OFFSET_W+:OFFSET_W];
@@ -107,18 +123,27 @@ module sq_requantise #(
       wire [SUM_W-1:0] sum;
       reg [OUT_W-1:0] y;
 
+      wire [A_W-1:0] a;
+      if (NARROW_W > 0) begin : g_narrowed
+        wire [SPAN_W:0] span = {1'b0, !x[X_W-1], x[X_W-2:A_W-4]} - {1'b0, g_bases.bases[n*SPAN_W+:SPAN_W]};
+        wire [3:0] nearest = span[SPAN_W:4] == 0 ? span[3:0] : {4{!span[SPAN_W]}};
+        assign a = {!nearest[3], nearest[2:0], x[A_W-5:0]};
+      end else begin : g_whole
+        assign a = x;
+      end
+
       wire [MULTIPLIER_W-1:0] multiplier = multipliers[n*MULTIPLIER_W+:MULTIPLIER_W];
       if (SERIAL != 0) begin : g_serial
         wire unused = multiplier[MULTIPLIER_W-1];
         wire [PRODUCT_W-2:0] bits;
-        sq_multiply_serial #(.A_W(X_W), .B_W(MULTIPLIER_W - 1)) multiply (
-            .clk(clk), .start(ce), .place(turn), .done(last_turn), .a(x), .b(multiplier[MULTIPLIER_W-2:0]), .product(bits)
+        sq_multiply_serial #(.A_W(A_W), .B_W(MULTIPLIER_W - 1)) multiply (
+            .clk(clk), .start(ce), .place(turn), .done(last_turn), .a(a), .b(multiplier[MULTIPLIER_W-2:0]), .product(bits)
         );
         assign product = {bits[PRODUCT_W-2], bits};
       end else begin : g_parallel
         wire unused = &turn;
-        sq_multiply #(.A_W(X_W), .B_W(MULTIPLIER_W), .USE_DSP(USE_DSP)) multiply (
-            .clk(clk), .ce(ce), .a(x), .b(multiplier), .product(product)
+        sq_multiply #(.A_W(A_W), .B_W(MULTIPLIER_W), .USE_DSP(USE_DSP)) multiply (
+            .clk(clk), .ce(ce), .a(a), .b(multiplier), .product(product)
         );
       end
 

@@ -10,11 +10,12 @@ import numpy as np
 
 
 class Packing(NamedTuple):
-    """sq_dsp_products' PACK and CHAIN, or else sq_paired_products."""
+    """sq_dsp_products' PACK, CHAIN and LEAD, or else sq_paired_products."""
 
     pack: int = 1
     chain: int = 1
     paired: bool = False
+    lead: int = 0
 
     def field_width(self, code_width: int, weight_width: int) -> int:
         return code_width + weight_width + (self.chain - 1).bit_length() - (1 if self.pack > 1 else 0)

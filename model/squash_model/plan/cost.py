@@ -115,8 +115,8 @@ class Fabric:
         if in_blocks or price < words * bits / self.rates.rom_bits:
             return blocks
         columns = min(bits, 2 ** min(words, 16) - 2)  # Equal columns merge.
-        per_column = 0.14 * words if self.family.lut_inputs == 4 else min(words / 15, 0.55 * words**0.62)
-        per_column = 1 if words <= 16 else per_column
+        one_lut = 1 << self.family.lut_inputs
+        per_column = 1 if words <= one_lut else 1.95 * words / one_lut
         return Cost(columns * per_column, columns)
 
     def delay(self, clocks: int, bits: float) -> Cost:

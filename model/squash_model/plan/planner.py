@@ -156,20 +156,24 @@ class _Search:
         return shares(joined.cost(self.fabric) + -1 * bare.cost(self.fabric), self.device)
 
     def least_latency(self, fitting: Plan, clocks: int | None) -> Plan:
+        """Given slow blocks, the linear program mixes them with fast ones. So it is also run without them."""
+        limits = fitting.clocks_per_frame, clocks or fitting.latency
+        plans = [fitting, *(each for limit in dict.fromkeys(limits) for each in self._quick(fitting, limit))]
+        return min(filter(self.fits, plans), key=lambda each: each.latency)
+
+    def _quick(self, fitting: Plan, clocks: int) -> Iterator[Plan]:
         """Each attempt tells the next what its buffers take, and which path is its longest."""
-        reserve, plans = self.buffers(fitting), [fitting]
-        ways = _within(self.ways, clocks or fitting.latency, None)
-        quickest = Quickest(self.network, ways, self.device, fitting, reserve)
+        reserve = self.buffers(fitting)
+        quickest = Quickest(self.network, _within(self.ways, clocks, None), self.device, fitting, reserve)
         for attempt in range(3):
             blocks = quickest.blocks(reserve)
             tried = connect(self.network, blocks)
-            plans.append(tried)
+            yield tried
             whole = shares(tried.cost(self.fabric), self.device)
             quickest.learn(tried, [stage.clocks for stage in tried.stages])
             if attempt and whole.max() <= 1:
                 break
             reserve = self.buffers(tried, blocks) + (whole > 1) * 0.01 * attempt
-        return min(filter(self.fits, plans), key=lambda each: each.latency)
 
     def highest_rate(self) -> Plan:
         """The fastest plan that fits, or else the one that comes nearest."""

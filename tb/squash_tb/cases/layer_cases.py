@@ -19,7 +19,7 @@ from squash_model.plan.block import StageBlock, divisors
 from squash_model.plan.operators.conv import ConstantConv, FoldedConv, folded_lanes
 from squash_model.plan.operators.pad import PadBlock
 from squash_model.plan.operators.pool import PoolBlock
-from squash_model.plan.operators.requantise import RequantiseBlock
+from squash_model.plan.operators.requantise import RequantiseBlock, narrowing
 from squash_model.rtl import Bits, window_parameters
 from squash_tb.dut import Dut
 from squash_tb.frames import Datapath
@@ -179,6 +179,18 @@ def wide_requantise(width: int) -> StreamCase:
     return block_case(f"requantise-wide-{width}", RequantiseBlock(source, 1, stage, None))
 
 
+def narrowed(name: str, width: int, narrow_width: int, lanes: int = 1) -> StreamCase:
+    """Each channel clips all but 10 spans of its codes, in a place of its own."""
+    rng, channels, span = seeded(name), 12, 1 << narrow_width - 4
+    source, shift = grid(2, 2, channels, width, signed=True), narrow_width + 12
+    multiplier = rng.integers(13 << 17, 16 << 17, channels) * np.resize([1, -1, 1], channels)
+    middle = rng.integers(source.format.min + 4 * span, source.format.max - 4 * span, channels)
+    stage = Requantise(name, multiplier, -middle * multiplier, shift, -128, 127)
+    narrow = narrowing(stage, source, narrow_width)
+    assert narrow
+    return block_case(name, RequantiseBlock(source, lanes, stage, None, narrow=narrow, square_dsps=True))
+
+
 def on_dsps() -> list[StreamCase]:
     """Products wide enough for Yosys to give them DSP blocks, whose registers it then takes in too."""
     source = grid(2, 3, 2, 8)
@@ -223,6 +235,7 @@ def directed() -> list[StreamCase]:
         serial_requantise(),
         wide_requantise(19),
         wide_requantise(22),
+        narrowed("requantise-narrowed", 9, 7, lanes=2),
         requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
         requantise("requantise-ties", grid(1, 2, 3, 4, signed=True), 1, -8, 7, dsps=None, ties_to_even=True),
         requantise("requantise-inside", grid(1, 2, 2, 5, signed=True), 2, 3, 12, dsps=None),

@@ -52,6 +52,7 @@ def directed() -> list[StreamCase]:
         packed("packed-taps", grid(2, 4, 2, 4, signed=True), 16, dilated, (2, 2, 4), 3, (3, 1)),
         packed("packed-depthwise", grid(3, 3, 4, 2), 4, same, (2, 3, 2), 1, (1, 3), weight_width=2, groups=4),
         packed("packed-paired", grid(2, 3, 4, 7), 21, Window((2, 1)), (4, 1, 3), 2, Packing(paired=True), 5),
+        packed("packed-part-beats", grid(2, 3, 2, 3), 16, Window((1, 1)), (1, 1, 5), 2, Packing(lead=1)),
         packed("packed-dense", grid(2, 3, 4, 4), 3, Window((2, 3)), (1, 1, 2)),
     ]
 

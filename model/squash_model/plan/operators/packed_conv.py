@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
-from math import lcm
+from math import gcd, lcm
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _MOST_TAPS = 8  # Each is a copy of the rows' RAM.
 _MOST_MULTIPLIERS = 4096
 _MOST_PACKED = 4
 _FEWEST_PAIRED = 3  # lanes, to pay for the products that they share
+_MOST_STARTS = 4  # of a pass within a beat. Each is an input of every sum's multiplexer.
 _LONGEST_CHAIN = 4  # A longer one saves fewer adders than it takes to delay its weights.
 
 
@@ -65,9 +66,10 @@ class PackedConv(RamConv):
 
     @cached_property
     def out_lanes(self) -> int:
-        """The fewest that carry a pass's sums away during the next, or 0 if no number does."""
-        whole = (n for n in divisors(self.outputs_at_once) if len(self.stage.weights) % n == 0)
-        return next((n for n in whole if n * self.pass_clocks >= self.outputs_at_once), 0)
+        """The fewest that carry a pass's sums away during the next, or 0. Whole beats are preferred."""
+        count = self.outputs_at_once
+        enough = [n for n in divisors(len(self.stage.weights)) if n <= count <= n * self.pass_clocks]
+        return min(enough, key=lambda n: count % n > 0, default=0)
 
     @property
     def dsp_steps(self) -> int:
@@ -84,7 +86,8 @@ class PackedConv(RamConv):
     @property
     def _product_clocks(self) -> tuple[int, int]:
         """The latency of sq_dsp_products and of sq_lut_products, or 0 for one that it lacks."""
-        on_dsps = 1 + self.packing.chain + (self.packing.chains(self.width) - 1).bit_length()
+        on_dsps = self.packing.lead + 1 + self.packing.chain
+        on_dsps += (self.packing.chains(self.width) - 1).bit_length()
         if self.packing.paired:
             on_dsps = 3 + (self.width - 1).bit_length()
         in_luts = 1 + -(-self.weight_width // 2) + ((self.width - 1) // 2).bit_length()
@@ -93,7 +96,7 @@ class PackedConv(RamConv):
     @property
     def latency(self) -> int:
         last_pass = (len(self.stage.weights) - 1) % self.outputs_at_once + 1
-        return self.beats + 6 + max(self._product_clocks) + last_pass // self.out_lanes
+        return self.beats + 6 + max(self._product_clocks) + -(-last_pass // self.out_lanes)
 
     def parameters(self) -> Parameters:
         codes, sums, lanes, on_dsps = (
@@ -127,6 +130,7 @@ class PackedConv(RamConv):
             "DSP_LANES": on_dsps,
             "PACK": self.packing.pack,
             "CHAIN": self.packing.chain,
+            "LEAD": self.packing.lead,
             "PAIRED": int(self.packing.paired),
             **rom.parameter("OFFSETS", wrapped.reshape(-1, self.out_lanes), sums.width),
         }
@@ -145,10 +149,15 @@ class PackedConv(RamConv):
     def _accumulator_cost(self, fabric: Fabric) -> Cost:
         """sq_accumulators."""
         lanes, width, steps = self.outputs_at_once, self.result.format.width, self.pass_clocks
-        burst, beats = lanes // self.out_lanes, self.result.channels // self.out_lanes
+        burst, beats = -(-lanes // self.out_lanes), self.result.channels // self.out_lanes
         total = Cost(12, 8 + lanes * width + self.out_width) + fabric.counter(burst, beats)
         total += fabric.rom(beats, self.out_width) + fabric.adder(self.out_width)
-        total += fabric.multiplexer(2, (lanes - self.out_lanes) * width)
+        grain = gcd(lanes, self.out_lanes)
+        if grain == self.out_lanes:
+            total += fabric.multiplexer(2, (lanes - grain) * width)
+        else:
+            total += fabric.multiplexer(self.out_lanes // grain + 1, lanes * width)
+            total += Cost(10, (self.out_lanes - grain) * width) + fabric.counter(self.passes)
         if steps > 1:
             total += lanes * (fabric.adder(width) + Cost(0, width))
         notice = 3 + max(self._product_clocks)
@@ -204,13 +213,13 @@ def _dsp_costs(
     """What the lanes of sq_dsp_products share, and what each takes."""
     if packing.paired:
         return _paired_costs(fabric, inputs // 2, code_width, weight_width)
-    (pack, chain, _), chains = packing, packing.chains(inputs)
+    (pack, chain, _, lead), chains = packing, packing.chains(inputs)
     field = packing.field_width(code_width, weight_width)
     block = fabric.multiplier(code_width, packing.operand_width(code_width, weight_width), use_dsp=True)
     shared, group = Cost(), inputs * Cost(block.luts, 0, 0, block.dsps)
     for place in range(chain):
-        shared += inputs / chain * fabric.delay(place, code_width)
-        group += inputs / chain * fabric.delay(place, pack * weight_width)
+        shared += inputs / chain * fabric.delay(lead + place, code_width)
+        group += inputs / chain * fabric.delay(lead + place, pack * weight_width)
     if not (block.dsps and fabric.rates.dsp_adds):
         adders = (inputs - chains) * pack * field + chains * (pack - 1) * field
         group += fabric.adder(adders) + Cost(0, 2 * inputs * pack * field)
@@ -238,7 +247,8 @@ def _packing(family: Family, inputs: int, code_width: int, weight_width: int, mo
         return (in_luts - cost.luts) / cost.dsps if cost.dsps else -np.inf
 
     chains = range(1, min(inputs, _LONGEST_CHAIN) + 1)
-    ways = (Packing(pack, chain) for pack, chain in product(range(1, most + 1), chains))
+    lead = int(not family.rates.dsp_adds)  # A block that takes in no register is slow, and may be far away.
+    ways = (Packing(pack, chain, lead=lead) for pack, chain in product(range(1, most + 1), chains))
     widest = max(family.multiplier)
     return max((way for way in ways if way.pack == 1 or way.operand_width(*sizes[1:]) <= widest), key=saving)
 
@@ -268,7 +278,12 @@ def packed_options(op: Conv, choices: Choices, source: Map) -> Iterator[PackedCo
         if op.groups == 1:  # A few more lanes may fill whole DSP blocks, or whole beats.
             beats = divisors(len(op.weights))
             multiples = {count: next(n for n in beats if n * plain.pass_clocks >= count) for count in counts}
-            counts = {count + -count % lcm(n, each) for count, n in multiples.items() for each in (1, pack)}
+            counts = {
+                count + -count % each
+                for count, n in multiples.items()
+                for each in (1, pack, n, lcm(n, pack))
+                if each % n == 0 or n // gcd(n, count + -count % each) <= _MOST_STARTS
+            }
         for count in sorted(counts):
             packing = _packing(device.family, *sizes, min(pack, count)) if device else Packing()
             block = replace(plain, outputs_at_once=count, packing=packing)
