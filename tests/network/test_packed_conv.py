@@ -18,6 +18,7 @@ from squash_model.plan.block import Choices
 from squash_model.plan.operators.packed_conv import PackedConv, packed_options
 from squash_tb.cases import catalogue
 from squash_tb.cases.layer_cases import convolution, grid
+from squash_tb.cases.packed_cases import packed
 from squash_tb.checker import check_equal
 from squash_tb.frames import Datapath
 from squash_tb.options import Options
@@ -46,6 +47,14 @@ def test_a_random_layer_is_exact_at_its_stated_rate(number):
     case = replace(catalogue.drawn("packed", 2, number), frames=5)
     for drive in ("none", "reset"):
         assert case.play(drive, Options("icarus")) > 0
+
+
+@pytest.mark.parametrize(("outputs", "lanes", "steps"), [(16, 10, 4), (8, 7, 2), (9, 4, 2)])
+def test_a_pass_may_end_inside_a_beat(outputs, lanes, steps):
+    case = packed("part-beats", grid(1, 3, steps, 3), outputs, Window((1, 1)), (1, 1, lanes))
+    assert lanes % case.dut.parameters["OUT_LANES"]
+    for drive in ("none", "reset"):
+        assert replace(case, frames=5).play(drive, Options("icarus")) > 0
 
 
 def test_the_least_weight_is_never_packed():

@@ -57,6 +57,13 @@ def fit_device(
     return found if fastest == "rate" else search.least_latency(found, clocks)
 
 
+def smallest_on(network: Graph, device: Device, clocks: int) -> Plan:
+    """The smallest design for `device` at this rate, whether it fits or not."""
+    search = _Search(network, device, "portable")
+    _check_rate(clocks, search.rates[0])
+    return search.at(clocks)
+
+
 def neighbours(network: Graph, chosen: Plan, device: Device | None, leaves: str) -> Iterator[Plan]:
     """The smallest designs at those doublings of the fewest clocks that are nearest to the `chosen` one's."""
     ways = _options(network, Choices(leaves=leaves, device=device))
