@@ -15,6 +15,7 @@ _API = {
     "score": ("scoring", "score"),
     "unit": ("any_unit", "write_unit"),
     "synth": ("synthesis.design", "synth"),
+    "board": ("boards.building", "board"),
 }
 __all__ = ["SquashError", *_API]
 

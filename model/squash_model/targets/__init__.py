@@ -4,27 +4,28 @@ import re
 from dataclasses import replace
 
 from ..errors import SquashError
-from . import cyclonev, ecp5, ice40, xc7
+from . import cyclonev, ecp5, gowin, ice40, xc7
 from .records import Device, Family
 
 __all__ = ["DEFAULT_FAMILY", "DEVICES", "FAMILIES", "LEAVES", "Device", "Family", "device", "family"]
 
-_FILES = (ice40, ecp5, xc7, cyclonev)
+_FILES = (ice40, ecp5, xc7, cyclonev, gowin)
 FAMILIES: dict[str, Family] = {file.FAMILY.name: file.FAMILY for file in _FILES}
 DEVICES: dict[str, Device] = {part.name: part for file in _FILES for part in file.DEVICES}
 DEFAULT_FAMILY = xc7.FAMILY  # whose costs count where no device is named
 LEAVES = ("portable", *(name for name, each in FAMILIES.items() if each.has_leaves))
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
+    """A name without its letter case and separators."""
     return re.sub(r"[-_ ]", "", name.lower())
 
 
 def family(name: str) -> Family:
     """The family called `name`, in any letter case."""
-    if _plain(name) not in FAMILIES:
+    if plain(name) not in FAMILIES:
         raise SquashError(f"unknown FPGA family {name!r}: choose from {', '.join(FAMILIES)}")
-    return FAMILIES[_plain(name)]
+    return FAMILIES[plain(name)]
 
 
 def device(name: str) -> Device:
@@ -33,9 +34,9 @@ def device(name: str) -> Device:
     Where it can be routed, a package or a speed grade that is named becomes its only one.
     """
     for part in DEVICES.values():
-        spelling = f"(?:lattice)?(?:{part.family.name})?(?:{part.pattern or _plain(part.name)})"
-        if found := re.match(spelling, _plain(name)):
-            return _ordered(part, _plain(name)[found.end() :]) if part.packages else part
+        spelling = f"(?:lattice)?(?:{part.family.name})?(?:{part.pattern or plain(part.name)})"
+        if found := re.match(spelling, plain(name)):
+            return _ordered(part, plain(name)[found.end() :]) if part.packages else part
     raise SquashError(f"unknown device {name!r}: choose from {', '.join(DEVICES)}")
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ..errors import SquashError
+from .pll import Pll
 
 Cell = tuple[str, dict[str, str]]  # of a netlist: its type, and the net on each pin
 
@@ -65,14 +66,22 @@ class Synthesis:
 
 @dataclass(frozen=True)
 class Router:
-    """How nextpnr places and routes for the family."""
+    """How nextpnr places and routes for the family. Its files are named `pins`, `routed` and `packed`."""
 
+    program: str
     cell_files: str  # that declare the family's cells to Yosys
+    part_options: Callable[[Device], list[str]]
     pins: str  # the kind of pin file
-    routed: str  # nextpnr's option that writes the routed design
-    packer: str  # the program that makes a bitstream of it
+    pin_lines: str  # that put {port} on {pin}
+    file_options: tuple[str, ...]  # to read the pins and write the routed design
+    packer: Callable[[Device], list[str]]  # the command that makes a bitstream of that
     suffix: str  # a bitstream's
     reference: str  # the device on which the library's Fmax is measured
+    pll: Pll
+    pads: tuple[str, ...] = ()  # Yosys commands for a top's ports, where nextpnr adds no buffers itself
+
+    def pin_file(self, pins: Mapping[str, str]) -> str:
+        return "".join(self.pin_lines.format(port=port, pin=pin) for port, pin in pins.items())
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +121,8 @@ class Device:
     packages: tuple[tuple[str, str], ...] = ()  # each as a part's number spells it, and as nextpnr does
     grades: tuple[str, ...] = ()  # of speed, where nextpnr tells them apart
     pattern: str | None = None  # of its spellings, in lower case and without dashes, if it has several
+    pin_counts: tuple[tuple[str, int], ...] = ()  # for a design's ports, by nextpnr's name for the package
+    spare_pins: tuple[str, ...] = ()  # a clock pin and two more, where nextpnr chooses none itself
 
     @property
     def package(self) -> str | None:

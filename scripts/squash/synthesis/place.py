@@ -6,6 +6,7 @@ import json
 import shutil
 import statistics
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,11 +22,12 @@ from squash_tb.dut import Dut
 from squash_tb.synthesis.counting import Area
 from squash_tb.synthesis.netlist import Netlist, synth_command, synthesise
 from squash_tb.synthesis.programs import run_program
-from squash_tb.synthesis.yosys import run_yosys
+from squash_tb.synthesis.yosys import elaborate, read_ports, run_yosys
 
 PIN_SAVER = Path(__file__).with_name("sq_pin_saver.v")
 _WRAPPER = "squash_wrapper"
 _CLOCK = "clk"
+_WRAPPER_PORTS = (_CLOCK, "serial_in", "serial_out")
 
 
 class DoesNotFit(SquashError):
@@ -55,20 +57,21 @@ def fmax(
     package: str | None = None,
 ) -> Timing:
     """The clock rate that `dut` reaches with a register on each side of it. It may be combinational."""
-    part, _ = _routable(device, package)
+    part, router = _routable(device, package)
     if seeds < 1:
         raise SquashError(f"place and route needs at least one seed, not {seeds}")
     netlist = fitted(dut, part, block_ram=block_ram, dsp=dsp)
-    joined = _wrapped(netlist, part)
+    joined = inside(Dut(_WRAPPER, {}, [PIN_SAVER], {"wrapper.v": _wrapper(netlist)}), netlist, part)
+    pins = router.pin_file(dict(zip(_WRAPPER_PORTS, part.spare_pins, strict=False)))
     options = ["--timing-allow-fail", "--seed"]
-    runs = [_route(joined, part, [*options, str(seed)]) for seed in range(1, seeds + 1)]
-    return _timing(part, netlist, runs)
+    runs = [route(joined, part, [*options, str(seed)], pins) for seed in range(1, seeds + 1)]
+    return timing(part, netlist, runs)
 
 
 def bitstream(
     dut: Dut, device: str | Device, pins: Path, *, package: str | None = None
 ) -> tuple[Timing, Path]:
-    """Route `dut` itself to the pins in a .pcf or .lpf file, with block RAM and DSPs, and pack it.
+    """Route `dut` itself to the pins in a .pcf, .lpf or .cst file, with block RAM and DSPs, and pack it.
 
     It fails if the design misses a frequency that the file sets. The bitstream's path is in the cache.
     """
@@ -77,21 +80,35 @@ def bitstream(
         raise SquashError(f"the {part.name} takes its pins from a .{router.pins} file, not {pins.name}")
     if not pins.is_file():
         raise SquashError(f"there is no pin file {pins}")
+    _count_pins(dut, part)
     netlist = fitted(dut, part, block_ram=True, dsp=True)
     script = [
         f"read_verilog -lib -nowb {router.cell_files}",
         "read_rtlil netlist.il.gz",
         f"hierarchy -purge_lib -top {netlist.module}",
+        *router.pads,
     ]
-    run = _route(_as_json(netlist, script, {}), part, [], pins)
-    return _timing(part, netlist, [run]), run / f"bitstream{router.suffix}"
+    run = route(_as_json(netlist, script, {}), part, [], pins.read_text("utf-8-sig", "replace") + "\n")
+    return timing(part, netlist, [run]), pack(run, part)
+
+
+def _count_pins(dut: Dut, part: Device) -> None:
+    """Refuse a top with more port bits than the package has pins, without the wait for synthesis."""
+    with tempfile.TemporaryDirectory(prefix="squash-") as name:
+        run_yosys([*elaborate(dut, Path(name)), f"tee -q -o ports.txt portlist {dut.module}"], Path(name))
+        needed = sum(port.width for port in read_ports(Path(name, "ports.txt")))
+    if needed > (pins := dict(part.pin_counts)[str(part.package)]):
+        raise DoesNotFit(
+            f"{dut.module} has {needed:,} port bits, and the {part.name} in its {part.package} package has "
+            f"{pins} pins: `squash board` adds a serial link that needs three, and --top takes a top of your own"
+        )
 
 
 def _routable(device: str | Device, package: str | None = None) -> tuple[Device, Router]:
     """The device in its package, if nextpnr can place and route for it."""
     part = targets.device(device) if isinstance(device, str) else device
     if not part.family.router:
-        routed = " and ".join(name for name, each in targets.FAMILIES.items() if each.router)
+        routed = ", ".join(name for name, each in targets.FAMILIES.items() if each.router)
         raise SquashError(f"squash places and routes for {routed}; on the {part.name} it only counts area")
     return part.in_package(package) if package else part, part.family.router
 
@@ -126,19 +143,23 @@ endmodule
 """
 
 
-def _wrapped(netlist: Netlist, part: Device) -> Path:
-    # The module is a black box while the wrapper is mapped, so what is timed is exactly what was counted.
+def inside(top: Dut, netlist: Netlist, part: Device, block_ram: bool = False) -> Path:
+    """The netlist in a top that instantiates it, flat, as nextpnr's JSON.
+
+    It is a black box while the top is mapped, so what is timed is exactly what was counted.
+    """
     script = [
         "read_rtlil -lib netlist.il.gz",
-        f"read_verilog {PIN_SAVER.name} wrapper.v",
-        f"{synth_command(part.family.name, block_ram=False)} -top {_WRAPPER}",
+        f"read_verilog -defer {' '.join(top.files)}",
+        f"{synth_command(part.family.name, block_ram)} -top {top.module}",
         "read_rtlil -overwrite netlist.il.gz",
-        f"hierarchy -top {_WRAPPER}",
+        f"hierarchy -top {top.module}",
         "flatten",
         "delete t:$scopeinfo",
-        f"hierarchy -purge_lib -top {_WRAPPER}",
+        *_routable(part)[1].pads,
+        f"hierarchy -purge_lib -top {top.module}",
     ]
-    return _as_json(netlist, script, {PIN_SAVER.name: PIN_SAVER.read_text(), "wrapper.v": _wrapper(netlist)})
+    return _as_json(netlist, script, top.files)
 
 
 def _as_json(netlist: Netlist, script: list[str], texts: dict[str, str]) -> Path:
@@ -151,49 +172,56 @@ def _as_json(netlist: Netlist, script: list[str], texts: dict[str, str]) -> Path
     return cached_folder("place", [netlist.file, script, texts], make) / "design.json"
 
 
-def _route(design: Path, part: Device, options: list[str], pins: Path | None = None) -> Path:
-    """A folder with nextpnr's report.json and log, and with `pins`, a bitstream."""
+def route(design: Path, part: Device, options: list[str], pins: str = "") -> Path:
+    """A folder with nextpnr's report.json and log, and with the text of a pin file, the routed design."""
     tools.require_extra("pnr")
-    family, router = part.family.name, _routable(part)[1]
-    options = [f"--{part.nextpnr}", f"--package={part.package}", *options]
-    if part.grade:
-        options.append(f"--speed={part.grade}")
+    router = _routable(part)[1]
+    options = [*router.part_options(part), *options, *(router.file_options if pins else ())]
 
     def make(folder: Path, work: Path) -> None:
-        _compile_once(family)
+        _compile_once(router.program)
         shutil.copy(design, work)  # These programs open only relative paths.
-        files = ["--json", design.name, "--report", "report.json"]
-        if pins:
-            (work / "pins").write_text(pins.read_text(encoding="utf-8-sig", errors="replace"))
-            files += [f"--{router.pins}", "pins", router.routed, "routed"]
-        seconds = _run_wasm(family, f"nextpnr-{family}", [*options, *files], work)
+        (work / "pins").write_text(pins)
+        seconds = _run_script([router.program, *options, "--json", design.name, "--report", "report.json"], work)
         report = json.loads((work / "report.json").read_text())
         (folder / "report.json").write_text(json.dumps(report | {"seconds": seconds}))
-        (work / f"nextpnr-{family}.log").rename(folder / "nextpnr.log")
+        (work / f"{router.program.removeprefix('yowasp-')}.log").rename(folder / "nextpnr.log")
         if pins:
-            _run_wasm(family, router.packer, ["routed", "packed"], work)
-            (work / "packed").rename(folder / f"bitstream{router.suffix}")
+            (work / "routed").rename(folder / "routed")
 
-    version = importlib.metadata.version(f"yowasp-nextpnr-{family}")
-    return cached_folder("route", [design, version, options, pins], make)
+    return cached_folder("route", [design, importlib.metadata.version(router.program), options, pins], make)
 
 
-def _run_wasm(family: str, program: str, arguments: list[str], folder: Path) -> float:
-    """Run one of YoWASP's programs, and return its CPU seconds."""
-    function = f"run_{program.replace('-', '_')}"
-    entry = f"import sys, yowasp_nextpnr_{family} as tool; sys.exit(tool.{function}(sys.argv[1:]))"
-    return run_program(program, [sys.executable, "-c", entry, *arguments], folder).seconds
+def pack(run: Path, part: Device) -> Path:
+    """The bitstream of what `route` left in the folder `run`."""
+    router = _routable(part)[1]
+
+    def make(folder: Path, work: Path) -> None:
+        shutil.copy(run / "routed", work)
+        _run_script(router.packer(part), work)
+        (work / "packed").rename(folder / f"bitstream{router.suffix}")
+
+    return cached_folder("pack", [run.name, router.packer(part)], make) / f"bitstream{router.suffix}"
+
+
+def _run_script(command: list[str], folder: Path) -> float:
+    """Run a command that a Python package installs, whether or not it is on PATH. Returns its CPU seconds."""
+    script = importlib.metadata.entry_points(group="console_scripts")[command[0]]
+    code = f"import sys, {script.module} as tool; sys.exit(tool.{script.attr}())"
+    name = command[0].removeprefix("yowasp-")
+    return run_program(name, [sys.executable, "-c", code, *command[1:]], folder).seconds
 
 
 @functools.cache
-def _compile_once(family: str) -> None:
+def _compile_once(program: str) -> None:
     """nextpnr's first run compiles and saves it, which two runs must not do at once."""
     locks = paths.cache_dir("locks")
-    with FileLock(locks / f"nextpnr-{family}"):
-        _run_wasm(family, f"nextpnr-{family}", ["--version"], locks)
+    with FileLock(locks / program):
+        _run_script([program, "--version"], locks)
 
 
-def _timing(part: Device, netlist: Netlist, runs: list[Path]) -> Timing:
+def timing(part: Device, netlist: Netlist, runs: list[Path]) -> Timing:
+    """What the reports in the folders from `route` say."""
     reports = [json.loads((run / "report.json").read_text()) for run in runs]
     if not reports[0]["fmax"]:
         raise SquashError(f"{netlist.module} has no path from one register to another, so it has no Fmax")
