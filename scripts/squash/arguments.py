@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+BOARD_HELP = "icebreaker, ulx3s, tangnano9k, tangnano20k, or a .toml file"
+
 
 def add_common(parser: argparse.ArgumentParser, job: str, what: str) -> None:
     parser.add_argument(
@@ -17,3 +19,9 @@ def add_cluster(parser: argparse._ActionsContainer) -> None:
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=1, help="the seed of everything random (default: 1)")
+
+
+def add_board(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("for --engine board")
+    group.add_argument("--board", metavar="NAME", help=BOARD_HELP)
+    group.add_argument("--port", help="a serial device; or sim or sim-netlist, to simulate the board")

@@ -64,6 +64,11 @@ class Datapath:
         """Beats a frame out."""
         return self.result.pixels * self.result.channels // self.out_bus.lanes
 
+    @property
+    def patience(self) -> int:
+        """The clocks without a beat after which it has hung."""
+        return 2 * (self.latency + _PIPELINE_CLOCKS)
+
     def prepare(self, options: Options) -> None:
         harness.prepare(self.dut, self.in_bus, self.out_bus, options)
 
@@ -73,8 +78,8 @@ class Datapath:
         The result's codes are maps too. For malformed input, give `last` and the number of `frames`.
         """
         frames = frames or len(codes)
-        wait = self.latency + _PIPELINE_CLOCKS
-        settings = {"patience": 2 * wait, "drain": min(wait, 1000), "in_frame": self.in_frame} | settings
+        drain = min(self.patience // 2, 1000)
+        settings = {"patience": self.patience, "drain": drain, "in_frame": self.in_frame} | settings
         settings |= {"out_beats": frames * self.out_frame, "out_frame": self.out_frame}
         result = harness.stream(self.dut, self.in_bus, self.out_bus, codes, options, **settings)
         if self.dut.has_port("m_axis_tlast") and self.dut.has_port("frame_error"):

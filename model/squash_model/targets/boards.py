@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import MISSING, dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,9 @@ class Board:
         assert self.device.family.router
         return self.device.family.router
 
-    def clock(self, most_mhz: float) -> Clock:
-        """The fastest clock from the PLL, up to `most_mhz`, at which the serial port works."""
+    @cached_property
+    def clocks(self) -> list[Clock]:
+        """Those from the PLL at which the serial port works, fastest first."""
         made = self.router.pll.clocks(self.oscillator_mhz)
         clocks = [each for each in made if LEAST_BIT_CLOCKS <= each.mhz * 1e6 / self.baud <= _MOST_BIT_CLOCKS]
         if not clocks:
@@ -45,6 +47,11 @@ class Board:
                 f"the {self.device.name}'s PLL makes no clock from {self.oscillator_mhz:g} MHz "
                 f"that suits {self.baud:,} baud"
             )
+        return clocks
+
+    def clock(self, most_mhz: float) -> Clock:
+        """The fastest, up to `most_mhz`."""
+        clocks = self.clocks
         if not most_mhz >= clocks[-1].mhz:
             raise SquashError(
                 f"{most_mhz:.4g} MHz is too slow for the {self.name}: at {self.baud:,} baud, "

@@ -1,7 +1,7 @@
 """`--engine board`: images through a design on a board."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from tqdm import tqdm
@@ -16,17 +16,23 @@ from .clients import Client, client_for
 from .link import BoardWasReset, Link
 from .ports import connect
 
+BOARD = "board"
 _MOST_FRAMES = 16  # that are sent again after a reset
 _RESTARTS = 3  # in a row
 
 
-def on_board(
-    design: Design, images: Images, board: boards.Board | str | None, port: str | None
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield each batch of images, with the codes that the board gives for it."""
-    if not (board and port):
+def check_engine(engine: str, known: Sequence[str], board: str | None, port: str | None) -> None:
+    if engine not in known:
+        raise SquashError(f"unknown engine {engine!r}: choose from {', '.join(known)}")
+    if engine == BOARD and not (board and port):
         raise SquashError("--engine board needs --board NAME and --port PORT: a serial device, or sim")
-    quantised, board = design.quantised, boards.board(board)
+    if engine != BOARD and (board or port):
+        raise SquashError("--board and --port are for --engine board")
+
+
+def on_board(design: Design, images: Images, name: str, port: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield each batch of images, with the codes that the board gives for it."""
+    quantised, board = design.quantised, boards.board(name)
     client = client_for(design, board)
     quantised.encode(images.take([0]))  # Images that the design refuses should not wait for a build.
     size = min(batch_size(quantised.network.input, quantised.network.maps[-1]), _MOST_FRAMES)

@@ -1,4 +1,4 @@
-"""Run images through a design's model or RTL, and save its float outputs."""
+"""Run images through a design's model, its RTL or a board, and save its float outputs."""
 
 import argparse
 import sys
@@ -10,10 +10,11 @@ from .. import arguments, image_options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("design", type=Path, metavar="DIR", help="a folder from squash compile")
     parser.add_argument("--images", required=True, help=image_options.IMAGES_HELP)
-    parser.add_argument("--engine", default="model", help="model (the default), verilator or icarus")
+    parser.add_argument("--engine", default="model", help="model (the default), verilator, icarus or board")
     parser.add_argument("-o", "--out", type=Path, required=True, metavar="OUT.npy")
     image_options.add_fit(parser)
     arguments.add_cluster(parser)
+    arguments.add_board(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     shape = (len(images), *design.quantised.output.tensor_shape)
     with replacing(args.out) as draft, draft.open("wb") as file:
         write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
-        for batch in outputs(design, images, args.engine, args.cluster):
+        for batch in outputs(design, images, args.engine, args.cluster, args.board, args.port):
             file.write(batch.astype("<f4").tobytes())
     print(f"Wrote outputs of shape {shape} to {args.out}")
     return 0

@@ -5,13 +5,15 @@ import json
 import sys
 from pathlib import Path
 
-from .. import image_options
+from .. import arguments, image_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("design", type=Path, metavar="DIR", help="a folder from squash compile")
     parser.add_argument("--images", required=True, help=image_options.IMAGES_HELP)
     image_options.add_simulation(parser)
+    parser.add_argument("--engine", help="board, to check a board in place of a simulation")
+    arguments.add_board(parser)
     marks = parser.add_argument_group("in place of the default marks, against the float network")
     marks.add_argument("--max-error", type=float, metavar="E", help="of any output value, in its own units")
     marks.add_argument("--max-loss", type=float, metavar="POINTS", help="of top-1")
@@ -23,7 +25,8 @@ def run(args: argparse.Namespace) -> int:
     from ..scores import summary_table
     from ..verifying import verify
 
-    names = ("max_error", "max_loss", "fit", "first", "limit", "seed", "waves", "out", "cluster")
+    names: tuple[str, ...] = ("max_error", "max_loss", "fit", "first", "limit", "seed", "waves", "out", "cluster")
+    names += ("engine", "board", "port")
     settings = {name: getattr(args, name) for name in names}
     result = verify(args.design, args.images, args.labels, simulator=args.sim, **settings)
     if args.json:
