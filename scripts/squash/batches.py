@@ -31,7 +31,7 @@ class Batch:
     first: int  # the index of its first image
     pixels: np.ndarray
     codes: np.ndarray  # that came out of the RTL
-    options: Options  # with the command that replays just this batch
+    options: Options | None  # with the command that replays just this batch, if it was simulated
 
 
 def choose(images: Images, first: int, limit: int | None) -> Images:

@@ -35,7 +35,7 @@ def outputs(
         pixels = images.batches(batches.batch_size(quantised.network.input, quantised.network.maps[-1]))
         codes = (evaluate(quantised.network, quantised.encode(batch)) for batch in pixels)
     elif board and port:
-        codes = (codes for _, codes in on_board(design, images, board, port))
+        codes = (batch.codes for batch in on_board(design, images, board, port))
     else:
         runs = batches.simulate(design.datapath, images, quantised.encode, Options(engine), cluster=cluster)
         codes = (batch.codes for batch in runs)

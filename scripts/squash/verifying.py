@@ -14,10 +14,11 @@ from squash_model.images import Images, ImageSource
 from squash_model.network.evaluate import evaluate
 from squash_model.quantise import calibration_size
 from squash_tb.harness import RANDOM_STALLS
-from squash_tb.options import Options
+from squash_tb.options import SIMULATORS, Options
 
 from . import batches, measured
 from .accuracy import class_count
+from .boards.engine import BOARD, check_engine, on_board
 from .design import Design
 from .inputs import open_for, saturated_values, saturation_note
 from .marks import Marks, near_chance
@@ -44,14 +45,20 @@ def verify(
     waves: bool = False,
     out: Path | str | None = None,
     cluster: str | None = None,
+    engine: str | None = None,
+    board: str | None = None,
+    port: str | None = None,
 ) -> dict[str, Any]:
     """The RTL against the model under random stalls, and both against the float network.
 
     It passes if no bit differs, the rate is the planned one, and the design stands for a float network that
     works. `max_error` and `max_loss` replace the default marks. The results and any waves go into `out`.
+    With `engine` "board", the outputs come from the `board` on `port`, and clocks are not counted.
     """
     if out is not None:
         discard(Path(out, RESULT_FILE), Path(out, REPORT_FILE))
+    check_engine(engine or SIMULATORS[0], (*SIMULATORS, BOARD), board, port)
+    simulator = simulator if engine in (None, BOARD) else str(engine)
     design = design if isinstance(design, Design) else Design.open(design)
     quantised, float_model, datapath = design.quantised, design.float_model, design.datapath
     marks = Marks(max_error, max_loss, **design.usual_outputs)
@@ -76,19 +83,24 @@ def verify(
     replay = _replay(design, images, fit, simulator, seed)
     options = Options(simulator, waves, seed=seed, out=Path(out or "build/verify"), replay=replay)
     scores = Scores()
-    for batch in batches.simulate(datapath, chosen, quantised.encode, options, RANDOM_STALLS, first, cluster):
+    if board and port:
+        runs = on_board(design, chosen, board, port, first)
+    else:
+        runs = batches.simulate(datapath, chosen, quantised.encode, options, RANDOM_STALLS, first, cluster)
+    for batch in runs:
         expected = evaluate(quantised.network, quantised.encode(batch.pixels))
         scores.compare(expected, batch.codes, batch.options, first=batch.first)
         values, truth = quantised.decode(batch.codes), float_model.run(quantised.to_floats(batch.pixels))
         scores.score(quantised, values, truth, classifies)
     shown_count = min(len(chosen), SHOWN_IMAGES, batches.batch_size(datapath.source))
     shown = quantised.encode(chosen.take(range(shown_count)))
-    planned = design.manifest["clocks_per_frame"]
-    clocks = batches.measure_rate(datapath, shown[0], planned, options)
 
-    faults = {"The RTL equals the model": scores.failure, "The RTL keeps the planned rate": None}
-    if clocks > planned * (1 + RATE_TOLERANCE):
-        faults["The RTL keeps the planned rate"] = f"{clocks:g} clocks a frame, where {planned} were planned"
+    faults = {f"The {'board' if board else 'RTL'} equals the model": scores.failure}
+    speed = {} if board else _speed(design, shown[0], options)
+    if speed:
+        clocks, planned = speed["clocks_per_frame"], speed["planned_clocks_per_frame"]
+        slow = f"{clocks:g} clocks a frame, where {planned} were planned"
+        faults["The RTL keeps the planned rate"] = slow if clocks > planned * (1 + RATE_TOLERANCE) else None
     if not scores.failure:  # Wrong RTL says nothing about the quantisation.
         faults |= _accuracy_faults(design, marks, scores, chosen)
     failure = "\n".join(fault for fault in faults.values() if fault) or None
@@ -96,13 +108,10 @@ def verify(
         **scores.summary(chosen.labels),
         "relative_error": marks.relative_error(scores),
         "saturated_inputs": saturated,
-        "clocks_per_frame": clocks,
-        "planned_clocks_per_frame": planned,
-        "latency_clocks": batches.measure_latency(datapath, shown[0], options),
+        **speed,
     }
-    if "latency_clocks" in design.manifest:  # Format version 1 has none.
-        figures["planned_latency_clocks"] = design.manifest["latency_clocks"]
-    result = {"passed": not failure, "failure": failure, "simulator": simulator, "seed": seed, **figures}
+    source = {"board": board, "port": port} if board else {"simulator": simulator, "seed": seed}
+    result = {"passed": not failure, "failure": failure, **source, **figures}
     result["notes"] = notes
     if out is not None:
         report = _report(design, result, faults)
@@ -111,6 +120,18 @@ def verify(
         write_report(report, Path(out, REPORT_FILE))
         write_whole(Path(out, RESULT_FILE), (json.dumps(result, indent=1) + "\n").encode())
     return result
+
+
+def _speed(design: Design, frame: np.ndarray, options: Options) -> dict[str, Any]:
+    planned = design.manifest["clocks_per_frame"]
+    figures = {
+        "clocks_per_frame": batches.measure_rate(design.datapath, frame, planned, options),
+        "planned_clocks_per_frame": planned,
+        "latency_clocks": batches.measure_latency(design.datapath, frame, options),
+    }
+    if "latency_clocks" in design.manifest:  # Format version 1 has none.
+        figures["planned_latency_clocks"] = design.manifest["latency_clocks"]
+    return figures
 
 
 def _label_fault(design: Design, images: Images) -> str | None:
@@ -167,7 +188,7 @@ def _report(design: Design, result: dict[str, Any], faults: dict[str, str | None
     return {
         "title": f"squash verify {design.folder}",
         "checks": checks,
-        "facts": {"simulator": result["simulator"], "seed": result["seed"]},
+        "facts": {name: result[name] for name in ("simulator", "seed", "board", "port") if name in result},
         "notes": result["notes"] + design.manifest["notes"],
         "tables": [
             {"title": "Result", "rows": summary_rows(result)},

@@ -31,7 +31,7 @@ class Simulation:
 
     @contextmanager
     def running(self) -> Iterator[str]:
-        """The pseudo-terminal's path. If the simulation fails, the terminal hangs up, and its error is raised."""
+        """The pseudo-terminal's path. If the simulation fails, it hangs up, and the error is raised."""
         dut = Dut(_PORT, {}, [VERILOG / f"{_PORT}.sv"], self.top.files, self.top.defines)
         options = Options(waves=False, diagnose=False, label="the board")
         build(dut, options)
@@ -78,7 +78,12 @@ def _relay(master: int, from_host: int, to_host: int, simulation: Future) -> Non
 
 def netlist_of(design: Path, top: str, family: str) -> Dut:
     """The JSON that nextpnr takes, as Verilog with models of its cells."""
-    script = ["read_json design.json", "splitnets", "opt_clean -purge", "write_verilog -noattr results/netlist.v"]
+    script = [
+        "read_json design.json",
+        "splitnets",
+        "opt_clean -purge",
+        "write_verilog -noattr results/netlist.v",
+    ]
 
     def make(_: Path, work: Path) -> None:
         shutil.copy(design, work / "design.json")

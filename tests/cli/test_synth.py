@@ -86,7 +86,7 @@ def test_no_module_is_left_out(squash, monkeypatch):
         for line in file.read_text().splitlines()
         if line.startswith("module ")
     ]
-    families = ("ice40", "ecp5", "xc7", "cyclonev")
+    families = ("ice40", "ecp5", "xc7", "cyclonev", "gowin")
     assert sorted((dut.module, family) for dut, _, family in asked) == sorted(
         (m, f) for m in defined for f in families
     )

@@ -6,6 +6,7 @@ from squash_model import rtl
 MAY_NEED = {
     "common": set(),
     "stream": {"common"},
+    "board": set(),
     "activation": {"common", "stream"},
     "engine": {"common", "stream"},
     "network": {"common", "stream", "activation", "engine"},

@@ -81,7 +81,9 @@ def board(name: Board | Path | str) -> Board:
         return _read(Path(name))
     key = _OTHER_NAMES.get(plain(str(name)), plain(str(name)))
     if key not in BOARDS:
-        raise SquashError(f"unknown board {str(name)!r}: choose from {', '.join(BOARDS)}, or give a .toml file")
+        raise SquashError(
+            f"unknown board {str(name)!r}: choose from {', '.join(BOARDS)}, or give a .toml file"
+        )
     return BOARDS[key]
 
 

@@ -82,7 +82,9 @@ endmodule
     def run(self, link: Link, codes: np.ndarray) -> np.ndarray:
         path = self.datapath
         size = _bytes(path.out_bus)
-        answer = link.exchange(path.in_bus.pack(codes).tobytes(), len(codes) * path.out_frame * size, path.patience)
+        answer = link.exchange(
+            path.in_bus.pack(codes).tobytes(), len(codes) * path.out_frame * size, path.patience
+        )
         words = np.frombuffer(answer, np.uint8).reshape(-1, size)
         return path.out_bus.unpack(words).reshape(len(codes), *path.result.shape)
 

@@ -10,7 +10,7 @@ from squash_model.errors import SquashError
 from squash_model.images import Images
 from squash_model.targets import boards
 
-from ..batches import batch_size
+from ..batches import Batch, batch_size
 from ..design import Design
 from .clients import Client, client_for
 from .link import BoardWasReset, Link
@@ -30,8 +30,8 @@ def check_engine(engine: str, known: Sequence[str], board: str | None, port: str
         raise SquashError("--board and --port are for --engine board")
 
 
-def on_board(design: Design, images: Images, name: str, port: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield each batch of images, with the codes that the board gives for it."""
+def on_board(design: Design, images: Images, name: str, port: str, first: int = 0) -> Iterator[Batch]:
+    """Yield each batch of images, with the codes that the board gives for it. See `batches.simulate`."""
     quantised, board = design.quantised, boards.board(name)
     client = client_for(design, board)
     quantised.encode(images.take([0]))  # Images that the design refuses should not wait for a build.
@@ -41,7 +41,8 @@ def on_board(design: Design, images: Images, name: str, port: str) -> Iterator[t
         tqdm(desc="On the board", total=len(images), unit="frame", leave=False, disable=None) as bar,
     ):
         for number, pixels in enumerate(images.batches(size)):
-            yield pixels, run_batch(client, link, quantised.encode(pixels), is_open=number > 0)
+            codes = run_batch(client, link, quantised.encode(pixels), is_open=number > 0)
+            yield Batch(first + number * size, pixels, codes, None)
             bar.update(len(pixels))
         if link.retries:
             print(f"{link.retries:,} packet(s) had to be sent again", file=sys.stderr)

@@ -26,7 +26,9 @@ class Pace:
 
 
 class Link:
-    def __init__(self, port: serial.Serial, name: str, identity: bytes, buffer_bytes: int, pace: Pace) -> None:
+    def __init__(
+        self, port: serial.Serial, name: str, identity: bytes, buffer_bytes: int, pace: Pace
+    ) -> None:
         self.port, self.name, self.identity, self.pace = port, name, identity, pace
         self.most = buffer_bytes - OVERHEAD  # of a request's payload
         self.retries = 0  # requests that were sent again

@@ -48,7 +48,9 @@ def simulation(core: Core, board: Board, port: str) -> serial_port.Simulation:
         return serial_port.Simulation(top, _SIM_BIT_TIME, quiet)
     family = board.device.family
     if not family.synthesis.cell_models:
-        raise SquashError(f"Yosys has no models of {family.name} block RAM, so use --port {SIM} for this board")
+        raise SquashError(
+            f"Yosys has no models of {family.name} block RAM, so use --port {SIM} for this board"
+        )
     clock = routing.first_clock(core, board)
     top = serial_port.netlist_of(routing.whole_netlist(core, board, clock), shell.TOP, family.name)
     return serial_port.Simulation(top, shell.bit_time(board, clock), quiet)
@@ -59,5 +61,7 @@ def _open(device: str, baud: int, timeout: float) -> serial.Serial:
         return serial.Serial(device, baud, timeout=_POLL_SECONDS, write_timeout=timeout, exclusive=True)
     except (OSError, ValueError) as error:
         number = getattr(error, "errno", None)
-        cause = "another program has it" if number == errno.EAGAIN else os.strerror(number) if number else error
+        cause = (
+            "another program has it" if number == errno.EAGAIN else os.strerror(number) if number else error
+        )
         raise SquashError(f"cannot open the serial port {device}: {cause}") from None

@@ -71,12 +71,14 @@ def route(core: Core, board: Board) -> Routed:
             run = place.route(whole_netlist(core, board, clock), board.device, options, pins)
             timing = place.timing(board.device, netlist, [run])
             if timing.mhz >= clock.mhz:
-                return Routed(place.pack(run, board.device), clock.mhz, timing.mhz, timing.used, Path(timing.log))
+                return Routed(
+                    place.pack(run, board.device), clock.mhz, timing.mhz, timing.used, Path(timing.log)
+                )
         lowest = board.clocks[-1]
         if clock == lowest:
             break
         clock = board.clock(max(timing.mhz * (1 - _BACK_OFF * misses), lowest.mhz))
     raise SquashError(
-        f"the design misses timing on the {board.name}: it reaches {timing.mhz:.4g} MHz, and the lowest clock "
-        f"is {lowest.mhz:.4g} MHz. Its critical path is in {timing.log}"
+        f"the design misses timing on the {board.name}: it reaches {timing.mhz:.4g} MHz, and the lowest "
+        f"clock is {lowest.mhz:.4g} MHz. Its critical path is in {timing.log}"
     )

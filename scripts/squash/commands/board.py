@@ -13,7 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--out", type=Path, default=Path("build/board"), metavar="FOLDER", help="for the bitstream"
     )
-    parser.add_argument("--clock", type=float, metavar="MHZ", help="the highest to try, in place of the board's")
+    parser.add_argument(
+        "--clock", type=float, metavar="MHZ", help="the highest to try, in place of the board's"
+    )
     parser.add_argument("--flash", action="store_true", help="write it to the board, with openFPGALoader")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the summary")
 

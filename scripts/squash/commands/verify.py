@@ -25,7 +25,17 @@ def run(args: argparse.Namespace) -> int:
     from ..scores import summary_table
     from ..verifying import verify
 
-    names: tuple[str, ...] = ("max_error", "max_loss", "fit", "first", "limit", "seed", "waves", "out", "cluster")
+    names: tuple[str, ...] = (
+        "max_error",
+        "max_loss",
+        "fit",
+        "first",
+        "limit",
+        "seed",
+        "waves",
+        "out",
+        "cluster",
+    )
     names += ("engine", "board", "port")
     settings = {name: getattr(args, name) for name in names}
     result = verify(args.design, args.images, args.labels, simulator=args.sim, **settings)

@@ -63,9 +63,8 @@ def synth(
     else:
         used = area(design.dut, family, block_ram=True, dsp=dsp)
 
-    result |= asdict(used) | {
-        "estimate": design.manifest["estimate"][family]["with_dsp" if dsp else "without_dsp"]
-    }
+    estimates = design.manifest["estimate"].get(family, {})  # An earlier squash knew fewer families.
+    result |= asdict(used) | {"estimate": estimates.get("with_dsp" if dsp else "without_dsp", {})}
     if part:
         result |= {"device": part.name, "available": {name: getattr(part, name) for name in RESOURCES}}
     if part and timing:
@@ -99,7 +98,7 @@ def table(result: dict[str, Any]) -> list[dict[str, Any]]:
         {
             result.get("device", result["family"]): label,
             "used": result[name],
-            "estimate": result["estimate"][name],
+            "estimate": result["estimate"].get(name),
         }
         | ({"available": result["available"][name]} if "available" in result else {})
         for name, label in RESOURCES.items()

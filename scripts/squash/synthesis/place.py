@@ -100,7 +100,7 @@ def _count_pins(dut: Dut, part: Device) -> None:
     if needed > (pins := dict(part.pin_counts)[str(part.package)]):
         raise DoesNotFit(
             f"{dut.module} has {needed:,} port bits, and the {part.name} in its {part.package} package has "
-            f"{pins} pins: `squash board` adds a serial link that needs three, and --top takes a top of your own"
+            f"{pins} pins: `squash board` adds a serial link that needs three, and --top takes your own top"
         )
 
 
@@ -182,7 +182,9 @@ def route(design: Path, part: Device, options: list[str], pins: str = "") -> Pat
         _compile_once(router.program)
         shutil.copy(design, work)  # These programs open only relative paths.
         (work / "pins").write_text(pins)
-        seconds = _run_script([router.program, *options, "--json", design.name, "--report", "report.json"], work)
+        seconds = _run_script(
+            [router.program, *options, "--json", design.name, "--report", "report.json"], work
+        )
         report = json.loads((work / "report.json").read_text())
         (folder / "report.json").write_text(json.dumps(report | {"seconds": seconds}))
         (work / f"{router.program.removeprefix('yowasp-')}.log").rename(folder / "nextpnr.log")

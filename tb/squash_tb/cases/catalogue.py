@@ -1,6 +1,7 @@
 """Every case by name: the directed ones, and those drawn from a seed."""
 
 from . import (
+    board_cases,
     branch_cases,
     layer_cases,
     move_cases,
@@ -16,6 +17,7 @@ KINDS = {
     "unit": unit_cases,
     "neuron": neuron_cases,
     "stream": stream_cases,
+    "board": board_cases,
     "layer": layer_cases,
     "packed": packed_cases,
     "network": network_cases,
@@ -49,6 +51,8 @@ def drawn(kind: str, seed: int, number: int) -> StreamCase:
 def for_gates() -> list[StreamCase]:
     """Every activation unit, the layers that use DSP blocks, the small networks, and every other module."""
     return [
+        board_cases.timers(343),
+        board_cases.shell(),
         *unit_cases.each_unit(),
         neuron_cases.directed()[0],
         *layer_cases.on_dsps(),

@@ -11,7 +11,15 @@ from squash_model.ops.depth_to_space import DepthToSpace
 from squash_model.ops.mul import Mul
 from squash_model.ops.resize import Resize
 from squash_model.rtl import Bits
-from squash_tb.cases import branch_cases, layer_cases, move_cases, packed_cases, stream_cases, unit_cases
+from squash_tb.cases import (
+    board_cases,
+    branch_cases,
+    layer_cases,
+    move_cases,
+    packed_cases,
+    stream_cases,
+    unit_cases,
+)
 from squash_tb.cases.case import StreamCase, seeded
 from squash_tb.cases.layer_cases import grid
 from squash_tb.dut import Dut
@@ -31,10 +39,11 @@ class Proof:
     name: str
     top: Dut
     data: str = ANY_DATA
+    prover: str | None = None  # in place of the one that usually suits such data
 
     @property
     def engine(self) -> str:
-        return INDUCTION if self.data == ANY_DATA else REACHABILITY
+        return self.prover or (INDUCTION if self.data == ANY_DATA else REACHABILITY)
 
 
 def _table(bus: Bus, codes: np.ndarray, last: np.ndarray) -> Bits:
@@ -168,6 +177,13 @@ def _moves() -> list[Proof]:
     return [in_sequence(case) for case in cases]
 
 
+def _boards() -> list[Proof]:
+    return [
+        in_sequence(board_cases.timers(256, beats=1), patience=70),
+        Proof("uart", _standalone("sq_prove_uart", "sq_shell", {}), prover=REACHABILITY),
+    ]
+
+
 def _controls() -> list[Proof]:
     """With its values, this pipeline is too deep for the provers."""
     packed = packed_cases.packed("packed", grid(1, 2, 1, 1), 3, Window((1, 2)), (1, 1, 2), 1, weight_width=2)
@@ -186,6 +202,7 @@ def _units() -> list[Proof]:
 def proofs() -> list[Proof]:
     return [
         *_streams(),
+        *_boards(),
         *_layers(),
         *_branches(),
         *_moves(),

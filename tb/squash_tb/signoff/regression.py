@@ -21,7 +21,17 @@ from .outcome import Outcome
 from .soak import soak
 
 # Cases in one round.
-DRAWN = {"network": 10, "branch": 5, "packed": 6, "layer": 8, "move": 3, "unit": 8, "neuron": 1, "stream": 3}
+DRAWN = {
+    "network": 10,
+    "branch": 5,
+    "packed": 6,
+    "layer": 8,
+    "move": 3,
+    "unit": 8,
+    "neuron": 1,
+    "stream": 3,
+    "board": 3,
+}
 SOAK = "soak"
 _PYTEST_OPTIONS = f"""
     -q --tb=no -rN --config-file={os.devnull} --rootdir=. -o junit_family=xunit1 --maxschedchunk=1
