@@ -73,7 +73,7 @@ def _link_script(size: int, rng: np.random.Generator) -> Iterator[tuple[int, int
     yield _RESET, 0
     while True:
         good = rng.random() < 0.85
-        body = rng.bytes(rng.integers(link.OVERHEAD - 1, size) if good else rng.integers(2 * size))
+        body = rng.bytes(int(rng.integers(link.OVERHEAD - 1, size) if good else rng.integers(2 * size)))
         events = [(_BYTE, byte) for byte in (_header(rng), *body)] + [(_END, int(good))]
         events += [(_END, 1)] * (rng.random() < 0.2) + [(_TAKE, 0)] * int(rng.integers(10))
         events += [(_FINISH, 0)] * (rng.random() < 0.9) + [(_RESET, 0)] * (rng.random() < 0.03)
