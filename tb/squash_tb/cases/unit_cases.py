@@ -1,5 +1,6 @@
 """Cases for the activation units, each behind the stream wrapper."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -130,6 +131,20 @@ def softmax_case(softmax: Softmax, values: int | None = None) -> StreamCase:
     )
 
 
+def unmarked_softmax(softmax: Softmax, vectors: int) -> StreamCase:
+    """So many full vectors come in between one tlast and the next, and the module must part them itself."""
+    case = softmax_case(softmax)
+    return replace(
+        case,
+        name=f"{case.name}-x{vectors}",
+        draw=lambda rng, frames: case.draw(rng, frames * vectors).reshape(frames, -1),
+        model=lambda codes: case.model(codes.reshape(-1, softmax.length)).reshape(codes.shape),
+        frames=case.frames // vectors,
+        clocks_per_frame=case.clocks_per_frame * vectors,
+        packets=(softmax.length,) * vectors,
+    )
+
+
 def each_unit() -> list[StreamCase]:
     plain = [unit_case(function, 12, 8, 10) for function in units.FUNCTIONS]
     return [*plain, iterative_case(9, 5, 10), softmax_case(Softmax(10, 6, 6, 5))]
@@ -149,7 +164,7 @@ def directed() -> list[StreamCase]:
         unit_case("gelu", 16, 12, 12),
         unit_case("softplus", 18, 11, 9),
         piecewise_case("atan", "Q2.8", "Q0.15"),
-        softmax_case(Softmax(20, 15, 10, 8)),
+        unmarked_softmax(Softmax(20, 15, 10, 8), vectors=2),
         piecewise_case("selu", "Q2.9", "Q0.10"),
         softmax_case(Softmax(5, 2, 3, 12), values=4),
         iterative_case(9, 5, 10),
