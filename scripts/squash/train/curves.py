@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from squash_model.errors import SquashError
 from squash_model.files import replacing
 
-from .recipes import HARDWARE_ACTIVATION
+from .recipes import CODES
 
 
 class Curve(NamedTuple):
@@ -28,7 +28,7 @@ def read_curve(record: Path) -> Curve:
         raise SquashError(f"cannot read {record} as a record of squash train: {error}") from error
     if not scores or None in scores:
         raise SquashError(f"{record} has no validation scores")
-    kind = "4 bits" if activation == HARDWARE_ACTIVATION else "float"
+    kind = "4 bits" if activation in CODES else "float"
     return Curve(f"{activation}, {kind}", [100 * score for score in scores])
 
 

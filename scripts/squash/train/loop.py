@@ -18,12 +18,16 @@ from squash_model.files import write_whole
 from squash_model.paths import cache_dir
 
 from .augment import augment
+from .budget import Budget, layers_in_ram
 from .layers import Net
-from .recipes import Recipe
+from .muon import Muon
+from .pruning import prune, settle, thin
+from .recipes import QUANTISED_RELU, Recipe
 
 SCORING_BATCH = 100
 NORM_IMAGES = 10_000  # that settle the batch norm before it is folded
 EXACT_RATE = 0.1  # the exact epoch's first step, relative to the first epoch's
+THINNING, THINNINGS = 0.02, 16  # the share of the weights that goes if a network is too large, and how often
 
 Epoch = dict[str, Any]
 
@@ -34,7 +38,9 @@ class Trained(NamedTuple):
     checkpoint: Path  # for the caller to remove, once the network is saved
 
 
-def train(recipe: Recipe, pixels: np.ndarray, labels: np.ndarray, classes: int) -> Trained:
+def train(
+    recipe: Recipe, pixels: np.ndarray, labels: np.ndarray, classes: int, budget: Budget | None = None
+) -> Trained:
     """Train on uint8 [images, rows, columns, channels].
 
     A quantised recipe spends its last epoch in the hardware's exact arithmetic, with the batch norm folded.
@@ -48,7 +54,7 @@ def train(recipe: Recipe, pixels: np.ndarray, labels: np.ndarray, classes: int) 
     optimisers = _optimisers(net)
     history: list[Epoch] = []
 
-    key = hashlib.sha256(f"{recipe} {classes}".encode())
+    key = hashlib.sha256(f"{recipe} {classes} {budget}".encode())
     key.update(pixels.data)
     key.update(labels.data)
     checkpoint = cache_dir("train") / f"{key.hexdigest()[:20]}.pt"
@@ -67,9 +73,14 @@ def train(recipe: Recipe, pixels: np.ndarray, labels: np.ndarray, classes: int) 
         if epoch < free_epochs:
             rates = 1 - epoch / free_epochs, 1 - (epoch + 1) / free_epochs
         else:
-            _fold(net, images[order[:NORM_IMAGES]])
+            for layer in net.layers:
+                settle(layer)
+            net.fold(_batches(images[order[:NORM_IMAGES]]))
+            _fit(net, budget, images[order[:NORM_IMAGES]])
             rates = EXACT_RATE, 0.0
         loss = _epoch(net, optimisers, images, targets, order, rates)
+        if epoch == free_epochs:
+            _fit(net, budget, images[order[:NORM_IMAGES]])
         top1 = accuracy(net, images[held], targets[held]) if len(held) else None
         history.append(
             {"epoch": epoch + 1, "loss": loss, "top1": top1, "seconds": time.process_time() - began}
@@ -89,12 +100,14 @@ def _optimisers(net: Net) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers' weights, which takes far fewer epochs than SGD; AdamW for the rest."""
     norms = [parameter for layer in net.layers for parameter in (layer.bias, layer.log_gain)]
     weights = [layer.weight for layer in net.layers]
+    # A classifier on few features needs larger weights.
+    rates = (0.01, 0.01) if net.recipe.activation == QUANTISED_RELU else (0.003, 0.002)
     optimisers: list[torch.optim.Optimizer] = [
-        torch.optim.Muon(weights, lr=net.recipe.rate, momentum=0.9, weight_decay=0, ns_steps=3),
+        Muon(weights, net.recipe.rate),
         torch.optim.AdamW(
             [
-                {"params": norms, "lr": 0.003, "weight_decay": 0},
-                {"params": net.classifier.parameters(), "lr": 0.002, "weight_decay": 0.05},
+                {"params": norms, "lr": rates[0], "weight_decay": 0},
+                {"params": net.classifier.parameters(), "lr": rates[1], "weight_decay": 0.05},
             ],
             fused=True,
         ),
@@ -120,15 +133,20 @@ def _epoch(
     recipe, losses = net.recipe, []
     batches = order.tensor_split(max(1, len(order) // recipe.batch))
     net.train()
-    steps = np.linspace(*rates, len(batches), endpoint=False)
-    for batch, rate in zip(tqdm(batches, leave=False, disable=None, unit="batch"), steps, strict=True):
+    steps = np.linspace(*rates, len(batches), endpoint=False).tolist()
+    for number, (batch, rate) in enumerate(
+        zip(tqdm(batches, leave=False, disable=None, unit="batch"), steps, strict=True)
+    ):
+        for layer in net.layers:
+            if layer.shape.kept and not layer.folded:
+                prune(layer, number, 1 - rate, rate * recipe.rate)
         with torch.autocast("cpu", torch.bfloat16, enabled=recipe.bfloat16 and not net.layers[0].folded):
-            scores = net(augment(images[batch], recipe.architecture.augmentation))
+            scores = net(augment(images[batch], recipe.augmentation))
         loss = functional.cross_entropy(scores, targets[batch])
         net.zero_grad()
         loss.backward()
         for group in _groups(optimisers):
-            group["lr"] = group["peak"] * float(rate)
+            group["lr"] = group["peak"] * rate
         for optimiser in optimisers:
             optimiser.step()
         with torch.no_grad():
@@ -144,16 +162,17 @@ def _batches(images: Tensor) -> Iterator[Tensor]:
         yield batch.permute(0, 3, 1, 2).float()
 
 
-@torch.no_grad()
-def _fold(net: Net, images: Tensor) -> None:
-    """Set the batch norms to their mean over these images, as the final weights see them, and fold them."""
-    net.train()
-    for count, batch in enumerate(_batches(images), 1):
-        for layer in net.layers:
-            layer.norm.momentum = 1 / count
-        net(batch)
-    for layer in net.layers:
-        layer.fold()
+def _fit(net: Net, budget: Budget | None, images: Tensor) -> None:
+    """Drop small weights from a folded network, where that saves logic, until the planner fits it."""
+    for _ in range(THINNINGS if budget else 0):
+        assert budget
+        if budget.holds(plan := budget.plan(net)):
+            return
+        tqdm.write(f"dropping {THINNING:.0%} of the weights, since it needs {budget.describe(plan)}")
+        for number, layer in enumerate(net.layers):
+            if number not in layers_in_ram(plan):
+                thin(layer, THINNING)
+        net.fold(_batches(images))
 
 
 @torch.no_grad()
