@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..train.curves import draw_curves, read_curve
+    from ..training.curves import draw_curves, read_curve
 
     if args.output.suffix.lower() != ".png":
         raise SquashError(f"{args.output} must end in .png")

@@ -1,7 +1,7 @@
 """Chooses a network for a budget before training, by planning stand-ins that have random weights."""
 
 import math
-from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from squash_model.plan import Plan
 from .architecture import PIXEL_BITS, Architecture
 from .bodies import MOST_KEPT, WIDTHS, Body, bodies, pruned
 from .budget import Budget, layers_in_ram
+from .export import to_onnx
 from .layers import Net
 from .pruning import settle
 from .recipes import Recipe
@@ -50,14 +51,15 @@ class Sizer:
             if self._fits(narrowest):
                 break
         self._accepted(narrowest, "even the smallest network")
-        widths, found = body.widths, {body.least_width: narrowest}
-        beyond = bisect_left(
-            widths,
-            True,
-            1,
-            key=lambda width: not self._fits(found.setdefault(width, self._sparsest(body, width))),
-        )
-        return self._filled(found[widths[beyond - 1]])
+        return self._filled(self._largest(narrowest, body.widths, lambda width: self._sparsest(body, width)))
+
+    def _largest[T](self, first: Sized, sizes: Sequence[T], make: Callable[[T], Sized]) -> Sized:
+        """By bisection. `first` is of the first size, and fits."""
+        low, high, best = 0, len(sizes), first
+        while high - low > 1:
+            tried = make(sizes[middle := (low + high + 1) // 2])
+            low, high, best = (middle, high, tried) if self._fits(tried) else (low, middle, best)
+        return best
 
     def _sparsest(self, body: Body, width: int) -> Sized:
         """A layer whose weights the planner puts in RAM keeps all of them."""
@@ -67,19 +69,13 @@ class Sizer:
         return self._planned(pruned(architecture, SHARES[0], layers_in_ram(plan)))
 
     def _filled(self, sparsest: Sized) -> Sized:
-        architecture, found = sparsest.architecture, {SHARES[0]: sparsest}
+        architecture = sparsest.architecture
         whole = frozenset(number for number, layer in enumerate(architecture.layers) if not layer.kept)
         if len(whole) == len(architecture.layers):
             return sparsest
-        beyond = bisect_left(
-            SHARES,
-            True,
-            1,
-            key=lambda share: (
-                not self._fits(found.setdefault(share, self._planned(pruned(architecture, share, whole))))
-            ),
+        return self._largest(
+            sparsest, SHARES, lambda share: self._planned(pruned(architecture, share, whole))
         )
-        return found[SHARES[beyond - 1]]
 
     def _bits(self, body: Body, width: int) -> int:
         """Of each pixel. Only the widest network has logic to spare for bits that tell little."""
@@ -92,7 +88,7 @@ class Sizer:
         return Sized(architecture, self.budget.plan(self._stand_in(architecture)))
 
     @torch.no_grad()
-    def _stand_in(self, architecture: Architecture) -> Net:
+    def _stand_in(self, architecture: Architecture) -> bytes:
         torch.manual_seed(0)
         rows, columns, channels = architecture.shape
         net = Net(
@@ -102,7 +98,7 @@ class Sizer:
             layer.weight[0].abs_()  # One output with a single sign makes the sums as wide as they can be.
             settle(layer)
         net.fold([torch.randint(256, (_IMAGES, channels, rows, columns)).float()])
-        return net
+        return to_onnx(net)
 
     def _fits(self, sized: Sized) -> bool:
         return self.budget.holds(sized.plan, MARGIN)
@@ -110,7 +106,7 @@ class Sizer:
     def _accepted(self, sized: Sized, name: str) -> Sized:
         if not self._fits(sized):
             raise SquashError(
-                f"{name} does not fit {self.budget}: {sized.architecture} needs {self.budget.describe(sized.plan)}."
-                " Give more clocks, a larger device or a smaller --shape"
+                f"{name} does not fit {self.budget} with {MARGIN:.0%} to spare: {sized.architecture} needs "
+                f"{self.budget.describe(sized.plan)}. Give more clocks, a larger device or a smaller --shape"
             )
         return sized

@@ -203,7 +203,7 @@ class Net(nn.Module):
 
     @torch.no_grad()
     def fold(self, batches: Iterable[Tensor]) -> None:
-        """Set the batch norms to their mean over these images, as the final weights see them, and fold them."""
+        """Set the batch norms to their mean over these images, and fold them."""
         self.train()
         for layer in self.layers:
             layer.multiplier.zero_()

@@ -2,18 +2,14 @@
 
 from dataclasses import dataclass
 
-from squash_model.errors import SquashError
 from squash_model.onnx_import import load_model
 from squash_model.plan import Fabric, Plan
 from squash_model.plan.allocation import shares
 from squash_model.plan.operators.conv import ConstantConv
 from squash_model.plan.operators.ram_conv import RamConv
-from squash_model.plan.planner import _Search
+from squash_model.plan.planner import smallest_on
 from squash_model.quantise import quantise
 from squash_model.targets import Device
-
-from .export import to_onnx
-from .layers import Net
 
 
 @dataclass(frozen=True)
@@ -24,15 +20,9 @@ class Budget:
     def __str__(self) -> str:
         return f"{self.device.name} at {self.clocks:,} clocks a frame"
 
-    def plan(self, net: Net) -> Plan:
-        """The smallest design for a folded network, whether it fits or not."""
-        model = to_onnx(net, [""] * len(net.classifier.bias))
-        search = _Search(
-            quantise(load_model(model.SerializeToString()), None).network, self.device, "portable"
-        )
-        if self.clocks < search.rates[0]:
-            raise SquashError("too few")
-        return search.at(self.clocks)
+    def plan(self, model: bytes) -> Plan:
+        """The smallest design for a quantised ONNX model, whether it fits or not."""
+        return smallest_on(quantise(load_model(model), None).network, self.device, self.clocks)
 
     def holds(self, plan: Plan, margin: float = 0) -> bool:
         """Whether it fits, with this share of the usable logic to spare."""
@@ -41,10 +31,11 @@ class Budget:
 
     def describe(self, plan: Plan) -> str:
         cost, device = plan.cost(Fabric(self.device.family)), self.device
+        usable = device.family.usable * device.luts
         return (
-            f"about {cost.cells(device.family):,.0f} logic cells of the {device.family.usable * device.luts:,.0f}"
-            f" that can be used, {cost.flip_flops:,.0f} flip-flops, {cost.block_rams:g} of {device.block_rams}"
-            f" block RAMs and {cost.dsps:.0f} of {device.dsps} DSP blocks"
+            f"about {cost.cells(device.family):,.0f} of {usable:,.0f} usable logic cells, "
+            f"{cost.flip_flops:,.0f} flip-flops, {cost.block_rams:g} of {device.block_rams} block RAMs "
+            f"and {cost.dsps:.0f} of {device.dsps} DSP blocks"
         )
 
 

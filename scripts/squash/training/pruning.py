@@ -1,4 +1,4 @@
-"""Brings a layer from all its weights to a few powers of two, by degrees, so that the rest can make up for it."""
+"""Prunes a layer and rounds it to powers of two, by degrees, so that the other weights can make up for it."""
 
 import math
 

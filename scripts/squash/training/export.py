@@ -1,6 +1,7 @@
 """A trained network as ONNX. A quantised one is in the stored format, and computes what training saw."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ def _input(graph: _Graph, net: Net) -> str:
 
 
 @torch.no_grad()
-def to_onnx(net: Net, class_names: list[str]) -> onnx.ModelProto:
+def to_onnx(net: Net, class_names: Sequence[str] = ()) -> bytes:
     recipe, graph = net.recipe, _Graph()
     rows, columns, channels = recipe.architecture.shape
     x, is_flat = _input(graph, net), False
@@ -122,12 +123,13 @@ def to_onnx(net: Net, class_names: list[str]) -> onnx.ModelProto:
 
     kind = TensorProto.INT8 if recipe.signed else TensorProto.FLOAT
     pixels = helper.make_tensor_value_info("pixels", kind, ["N", channels, rows, columns])
-    scores = helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["N", len(class_names)])
+    scores = helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["N", len(matrix)])
     model = helper.make_model(
         helper.make_graph(graph.nodes, "classifier", [pixels], [scores], graph.constants),
         producer_name="squash",
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
     )
-    helper.set_model_props(model, {"classes": json.dumps(class_names)})
-    return model
+    if class_names:
+        helper.set_model_props(model, {"classes": json.dumps(class_names)})
+    return model.SerializeToString()

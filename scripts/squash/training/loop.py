@@ -19,10 +19,11 @@ from squash_model.paths import cache_dir
 
 from .augment import augment
 from .budget import Budget, layers_in_ram
+from .export import to_onnx
 from .layers import Net
 from .muon import Muon
 from .pruning import prune, settle, thin
-from .recipes import QUANTISED_RELU, Recipe
+from .recipes import Recipe
 
 SCORING_BATCH = 100
 NORM_IMAGES = 10_000  # that settle the batch norm before it is folded
@@ -76,10 +77,11 @@ def train(
             for layer in net.layers:
                 settle(layer)
             net.fold(_batches(images[order[:NORM_IMAGES]]))
-            _fit(net, budget, images[order[:NORM_IMAGES]])
+            if budget:
+                _fit(net, budget, images[order[:NORM_IMAGES]])
             rates = EXACT_RATE, 0.0
         loss = _epoch(net, optimisers, images, targets, order, rates)
-        if epoch == free_epochs:
+        if budget and epoch == free_epochs:  # The biases and the classifier have moved.
             _fit(net, budget, images[order[:NORM_IMAGES]])
         top1 = accuracy(net, images[held], targets[held]) if len(held) else None
         history.append(
@@ -100,14 +102,16 @@ def _optimisers(net: Net) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers' weights, which takes far fewer epochs than SGD; AdamW for the rest."""
     norms = [parameter for layer in net.layers for parameter in (layer.bias, layer.log_gain)]
     weights = [layer.weight for layer in net.layers]
-    # A classifier on few features needs larger weights.
-    rates = (0.01, 0.01) if net.recipe.activation == QUANTISED_RELU else (0.003, 0.002)
     optimisers: list[torch.optim.Optimizer] = [
         Muon(weights, net.recipe.rate),
         torch.optim.AdamW(
             [
-                {"params": norms, "lr": rates[0], "weight_decay": 0},
-                {"params": net.classifier.parameters(), "lr": rates[1], "weight_decay": 0.05},
+                {"params": norms, "lr": net.recipe.norm_rate, "weight_decay": 0},
+                {
+                    "params": net.classifier.parameters(),
+                    "lr": net.recipe.classifier_rate,
+                    "weight_decay": 0.05,
+                },
             ],
             fused=True,
         ),
@@ -162,11 +166,10 @@ def _batches(images: Tensor) -> Iterator[Tensor]:
         yield batch.permute(0, 3, 1, 2).float()
 
 
-def _fit(net: Net, budget: Budget | None, images: Tensor) -> None:
+def _fit(net: Net, budget: Budget, images: Tensor) -> None:
     """Drop small weights from a folded network, where that saves logic, until the planner fits it."""
-    for _ in range(THINNINGS if budget else 0):
-        assert budget
-        if budget.holds(plan := budget.plan(net)):
+    for _ in range(THINNINGS):
+        if budget.holds(plan := budget.plan(to_onnx(net))):
             return
         tqdm.write(f"dropping {THINNING:.0%} of the weights, since it needs {budget.describe(plan)}")
         for number, layer in enumerate(net.layers):

@@ -1,1 +1,0 @@
-"""Training in the hardware's own arithmetic. Every module but `recipes` and `curves` needs PyTorch."""
