@@ -81,7 +81,8 @@ def draw(figures: dict[str, Any], picture: Path) -> None:
         for name in task.examples:
             found = figures[name]
             luts, is_measured = found.get("LUTs", found["LUTs, estimated"]), "LUTs" in found
-            label = f"{name}.onnx: {found['top-1, %']:.2f}%, {luts:,} LUTs {'by Yosys' if is_measured else 'estimated'}"
+            method = "by Yosys" if is_measured else "estimated"
+            label = f"{name}.onnx: {found['top-1, %']:.2f}%, {luts:,} LUTs {method}"
             panel.plot(luts, found["top-1, %"], "o", fillstyle="full" if is_measured else "none", label=label)
         part = task.budget.device
         panel.axvline(part.luts, color="grey", linestyle="--", label=f"all of the {part.name.upper()}")
