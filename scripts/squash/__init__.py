@@ -14,6 +14,7 @@ _API = {
     "vectors": ("beats", "vectors"),
     "score": ("scoring", "score"),
     "unit": ("any_unit", "write_unit"),
+    "train": ("training", "train_model"),
     "synth": ("synthesis.design", "synth"),
     "board": ("boards.building", "board"),
 }

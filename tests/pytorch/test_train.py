@@ -15,7 +15,6 @@ from scipy.io import savemat
 import squash
 from squash.commands import curves as curves_command
 from squash.commands import train as train_command
-from squash.training import train_model
 from squash.training.architecture import Architecture
 from squash.training.bodies import bodies, pruned
 from squash.training.recipes import OWN_NETWORK, PRESETS, Augmentation, Recipe
@@ -87,7 +86,7 @@ def test_the_trainers_tanh_is_the_hardwares():
     [
         ("cnn3", (17, 11, 3), {}),
         ("lenet5", (20, 16, 1), {"bfloat16": True}),
-        ("8x3p:90,12x3s2:200,32x2vg", (17, 11, 3), {"input_bits": 4}),
+        ("12x3s2:200,12x3p:500,32x2vg", (17, 11, 3), {"input_bits": 4}),
         ("8x5vp:100,16:300", (12, 12, 1), {"input_bits": 7, "activation": "shift_tanh"}),
     ],
 )
@@ -185,7 +184,7 @@ def on_device(pixels, labels, device, clocks, **options):
     np.save("x.npy", inputs := pixels.transpose(0, 3, 1, 2))
     np.save("y.npy", labels)
     part = {"device": device, "clocks_per_frame": clocks}
-    record = train_model(
+    record = squash.train(
         "x.npy", "fitted.onnx", labels="y.npy", shape=pixels.shape[1:], epochs=4, batch=16, **part, **options
     )
     design = squash.compile("fitted.onnx", "design", **part)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from squash_model.onnx_import import load_model
-from squash_model.plan import Fabric, Plan
+from squash_model.plan import Fabric, Plan, smallest_on
 from squash_model.plan.allocation import shares
 from squash_model.plan.operators.conv import ConstantConv
 from squash_model.plan.operators.ram_conv import RamConv
-from squash_model.plan.planner import smallest_on
 from squash_model.quantise import quantise
 from squash_model.targets import Device
 
