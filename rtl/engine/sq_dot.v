@@ -5,14 +5,16 @@
 // arrive with their sign bits inverted, and the schedule allows for that.
 //
 // SCHEDULE comes from squash_model.engine and holds the weights as a graph of shared sums. From its lowest bit:
-//   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES below PAGES - 1, LEVELS, GROUPS, NODES
+//   nine 32-bit words  INPUTS, DIGIT_W, DIGITS, OUTPUTS, SUM_W, then PHASES below PAGES - 1,
+//                      LEVELS below sq_sum_graph's SLOTS - 3, GROUPS, NODES
 //   64 bits an output  the value that its accumulator starts from
 //   four tables        sq_sum_graph's ROOTS and ADDERS, and sq_popcount_bank's NUMBERS and INVERT
 //   32 bits            END_MARK, which a cut or foreign schedule lacks
 // No vector may pass a million bits, so a larger graph is dealt out evenly over PAGES pages. GROUPS and NODES
 // then count those of one page, and PAGE_1 onwards each have an ADDERS, a NUMBERS, an INVERT and an END_MARK.
 //
-// A beat takes PHASES clocks. A result is valid LEVELS + 2 clocks after its last beat is taken.
+// A beat takes PHASES clocks. A result is valid LEVELS + 2 clocks after its last beat is taken, or LEVELS + 1
+// at one clock a result.
 // s_axis_tready depends on registers only.
 `default_nettype none
 // verilator lint_off TIMESCALEMOD
@@ -45,11 +47,12 @@ module sq_dot #(
   localparam [31:0] END_MARK = 32'h5c4ed01e;
   localparam [287:0] HEADER = SCHEDULE[287:0];
   localparam integer PHASES = {16'd0, HEADER[160+:16]}, LATER_PAGES = {16'd0, HEADER[176+:16]};
-  localparam integer LEVELS = HEADER[192+:32], GROUPS = HEADER[224+:32], NODES = HEADER[256+:32];
+  localparam integer LEVELS = {16'd0, HEADER[192+:16]}, SLOTS = 3 + {16'd0, HEADER[208+:16]};
+  localparam integer GROUPS = HEADER[224+:32], NODES = HEADER[256+:32];
   localparam integer STARTS_AT = 288;
   localparam integer ROOTS_AT = STARTS_AT + 64 * OUTPUTS;
   localparam integer ADDERS_AT = ROOTS_AT + 32 * OUTPUTS;
-  localparam integer NUMBERS_AT = ADDERS_AT + 128 * NODES;
+  localparam integer NUMBERS_AT = ADDERS_AT + 32 * (SLOTS + 1) * NODES;
   localparam integer INVERT_AT = NUMBERS_AT + 96 * 16 * PHASES * GROUPS;
   localparam integer END_AT = INVERT_AT + 96 * PHASES * GROUPS;
 
@@ -110,10 +113,10 @@ module sq_dot #(
         assign words = s_axis_tdata;
       end
 
-      wire [OUTPUTS*SUM_W-1:0] parts, sums;
+      wire [OUTPUTS*SUM_W-1:0] parts;
       sq_sum_graph #(
           .INPUTS(WORDS), .WORD_W(WORD_W), .OUTPUTS(OUTPUTS), .SUM_W(SUM_W), .LEVELS(LEVELS), .NODES(NODES),
-          .FAMILY(FAMILY), .ROOTS(SCHEDULE[ADDERS_AT-1:ROOTS_AT]),
+          .SLOTS(SLOTS), .FAMILY(FAMILY), .ROOTS(SCHEDULE[ADDERS_AT-1:ROOTS_AT]),
           .ADDERS(SCHEDULE[NUMBERS_AT:ADDERS_AT]),  // with a spare bit, since there may be no adders
           .PAGES(PAGES), .PAGE_1(PAGE_1), .PAGE_2(PAGE_2), .PAGE_3(PAGE_3), .PAGE_4(PAGE_4), .PAGE_5(PAGE_5),
           .PAGE_6(PAGE_6), .PAGE_7(PAGE_7), .PAGE_8(PAGE_8), .PAGE_9(PAGE_9), .PAGE_10(PAGE_10), .PAGE_11(PAGE_11),
@@ -122,33 +125,46 @@ module sq_dot #(
           .clk(clk), .enable(enable[LEVELS-1:0]), .x(words), .y(parts)
       );
 
-      // Each accumulator moves right by a digit before the next digit's part is added, and the finished low
-      // bits gather below it. The start value cancels the constants that the graph adds.
+      // The start values cancel the constants that the graph adds. Each addition here is p + q + 1, as a
+      // subtraction, so that the choice of q fits in the carry chain's own LUTs.
       localparam [64*OUTPUTS-1:0] STARTS = SCHEDULE[ROOTS_AT-1:STARTS_AT];
-      localparam integer LOW_W = (DIGITS - 1) * DIGIT_W;
-      for (o = 0; o < OUTPUTS; o = o + 1) begin : g_accumulator
-        reg  [SUM_W+LOW_W-1:0] total;
-        wire [SUM_W+LOW_W-1:0] moved = shift ? total >> DIGIT_W : total;
-        wire [      SUM_W-1:0] base = restart ? STARTS[o*64+:SUM_W] : moved[LOW_W+:SUM_W];
-        // part + base + 1. As a subtraction, so that the choice of base fits in the carry chain's own LUTs.
-        always @(posedge clk)
-          if (enable[LEVELS]) begin
-            total <= moved;
-            total[LOW_W+:SUM_W] <= parts[o*SUM_W+:SUM_W] - ~base;
-          end
-        assign sums[o*SUM_W+:SUM_W] = total[SUM_W-1:0];
-      end
-
       if (DIGITS * PHASES == 1) begin : g_every_clock
-        wire unused = ending;
+        // A register slice, with each start value added between its multiplexer and its output.
+        wire unused_data;
+        wire unused = &{restart, shift, ending, done};
         sq_register_slice #(
-            .WIDTH(OUTPUTS * SUM_W)
-        ) slice (
+            .WIDTH(1)
+        ) handshake (
             .clk(clk), .rst(rst),
-            .s_axis_tdata(sums), .s_axis_tvalid(done), .s_axis_tready(advance),
-            .m_axis_tdata(m_axis_tdata), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
+            .s_axis_tdata(1'b0), .s_axis_tvalid(enable[LEVELS]), .s_axis_tready(advance),
+            .m_axis_tdata(unused_data), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
         );
+        for (o = 0; o < OUTPUTS; o = o + 1) begin : g_result
+          wire [SUM_W-1:0] part = parts[o*SUM_W+:SUM_W];
+          reg [SUM_W-1:0] spare, result;
+          always @(posedge clk) begin
+            if (enable[LEVELS]) spare <= part;
+            if (m_axis_tready || !m_axis_tvalid) result <= STARTS[o*64+:SUM_W] - ~(advance ? part : spare);
+          end
+          assign m_axis_tdata[o*SUM_W+:SUM_W] = result;
+        end
       end else begin : g_spaced
+        // Each accumulator moves right by a digit before the next digit's part is added, and the finished low
+        // bits gather below it.
+        localparam integer LOW_W = (DIGITS - 1) * DIGIT_W;
+        wire [OUTPUTS*SUM_W-1:0] sums;
+        for (o = 0; o < OUTPUTS; o = o + 1) begin : g_accumulator
+          reg  [SUM_W+LOW_W-1:0] total;
+          wire [SUM_W+LOW_W-1:0] moved = shift ? total >> DIGIT_W : total;
+          wire [      SUM_W-1:0] base = restart ? STARTS[o*64+:SUM_W] : moved[LOW_W+:SUM_W];
+          always @(posedge clk)
+            if (enable[LEVELS]) begin
+              total <= moved;
+              total[LOW_W+:SUM_W] <= parts[o*SUM_W+:SUM_W] - ~base;
+            end
+          assign sums[o*SUM_W+:SUM_W] = total[SUM_W-1:0];
+        end
+
         // Results are at least two clocks apart, so a register that refills only when empty keeps up.
         reg [OUTPUTS*SUM_W-1:0] result;
         reg full, moving;

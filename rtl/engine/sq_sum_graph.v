@@ -1,4 +1,4 @@
-// A pipelined graph of three-input adders, wired by a table, in which sums that several outputs need are shared.
+// A pipelined graph of adders, wired by a table, in which sums that several outputs need are shared.
 //
 // Every node is an unsigned number. Node 0 is zero and node i + 1 is input word i. The adders follow, from the
 // next multiple of 64. Each reads nodes of the level before its own; one with a single operand is a delay.
@@ -24,6 +24,7 @@ module sq_sum_graph #(
     parameter integer SUM_W   = 2,           // bits a sum; any more are dropped
     parameter integer LEVELS  = 1,           // bits of `enable`
     parameter integer NODES   = 1,           // records in each page
+    parameter integer SLOTS   = 3,           // operands in each record: 3 for sq_add3, or 4 for sq_add4
     parameter [63:0]  FAMILY  = "portable",  // or "xc7", for three-input adders from primitives
     // See above. The defaults add the two words.
     parameter ADDERS = 128'h00020002_04000000_04000002_04000001,
@@ -43,8 +44,9 @@ module sq_sum_graph #(
   localparam integer NEGATE = 19, SHIFT = 20, SHIFT_W = 6;
   localparam integer BITS = 26, BITS_W = 6;  // how many of the node's bits to take
   localparam integer OPERAND_W = 32;
-  // An adder's: three operands as sq_add3 takes them, then a byte for each of the rest.
-  localparam integer A = 0, B = 32, C = 64, WIDTH = 96, LEVEL = 104, OPERANDS = 112, ADDER_W = 128;
+  // An adder's: three operands as sq_add3 or sq_add4 takes them, a byte for each of the next three, and any fourth.
+  localparam integer A = 0, B = 32, C = 64, WIDTH = 96, LEVEL = 104, OPERANDS = 112, D = 128;
+  localparam integer ADDER_W = 32 + SLOTS * OPERAND_W;
 
   // The tools copy a parameter each time they read it, so a page is cut into banks first.
   localparam integer BANK_NODES = 1 << NODE_W, WORD_BANKS = INPUTS / BANK_NODES + 1;
@@ -78,6 +80,18 @@ module sq_sum_graph #(
             reg [RECORD[WIDTH+:8]-1:0] q;
             if (RECORD[OPERANDS+:8] == 1) begin : g_delay
               always @(posedge clk) if (enable[`SQ_FIELD(0, LEVEL, 8)]) q <= `SQ_OPERAND(A);
+            end else if (SLOTS == 4) begin : g_add4
+              wire [RECORD[WIDTH+:8]-1:0] d;
+              sq_add4 #(
+                  .A_W(`SQ_FIELD(A, BITS, BITS_W)), .A_SHIFT(`SQ_FIELD(A, SHIFT, SHIFT_W)),
+                  .B_W(`SQ_FIELD(B, BITS, BITS_W)), .B_SHIFT(`SQ_FIELD(B, SHIFT, SHIFT_W)),
+                  .C_W(`SQ_FIELD(C, BITS, BITS_W)), .C_SHIFT(`SQ_FIELD(C, SHIFT, SHIFT_W)),
+                  .D_W(`SQ_FIELD(D, BITS, BITS_W)), .D_SHIFT(`SQ_FIELD(D, SHIFT, SHIFT_W)),
+                  .B_INVERT(`SQ_FIELD(B, NEGATE, 1)), .C_INVERT(`SQ_FIELD(C, NEGATE, 1)),
+                  .D_INVERT(`SQ_FIELD(D, NEGATE, 1)), .Y_W(`SQ_FIELD(0, WIDTH, 8)),
+                  .PAIR(RECORD[OPERANDS+:8] == 2 ? 1 : 0)
+              ) add (.a(`SQ_OPERAND(A)), .b(`SQ_OPERAND(B)), .c(`SQ_OPERAND(C)), .d(`SQ_OPERAND(D)), .y(d));
+              always @(posedge clk) if (enable[`SQ_FIELD(0, LEVEL, 8)]) q <= d;
             end else begin : g_add
               wire [RECORD[WIDTH+:8]-1:0] d;
               sq_add3 #(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import targets
 from ..errors import SquashError
 from ..fixed import Format
 from ..graph import Map, Window
@@ -18,6 +19,7 @@ from .graph import Graph
 from .schedule import encode
 from .style import MAX_INPUTS, Style, choose_style
 
+DEFAULT_TARGET = targets.DEFAULT_FAMILY.name
 MAX_TERMS = 1 << 19  # non-zero signed binary digits, over all the weights, at a bit a clock; otherwise half
 MAX_WINDOW = 1 << 14  # inputs, over all the groups
 MAX_SUM_BITS = 60  # input bits + weight bits + log2(inputs)
@@ -40,17 +42,27 @@ class Engine:
     @property
     def latency(self) -> int:
         """Clocks from the first in which a whole window is offered to the one in which its result is."""
-        return self.beats + self.graph.levels + 1
+        return self.beats + self.graph.levels + (self.beats > 1)
 
 
-def dot_engine(weights: np.ndarray, codes: Format, beats: int, family: str = "portable") -> Engine:
-    """`sq_dot` for weights [outputs, inputs] @ x. It takes the digits of x - codes.min, which is unsigned."""
-    return _dot_engine(weights, codes, _checked_style(weights, codes, beats, family), family)
+def dot_engine(
+    weights: np.ndarray, codes: Format, beats: int, family: str = "portable", target: str = DEFAULT_TARGET
+) -> Engine:
+    """`sq_dot` for weights [outputs, inputs] @ x. It takes the digits of x - codes.min, which is unsigned.
+
+    `family` names its leaf modules. A portable engine runs anywhere, and is smallest on the family `target`.
+    """
+    return _dot_engine(weights, codes, _checked_style(weights, codes, beats, family), family, target)
 
 
-def _dot_engine(weights: np.ndarray, codes: Format, style: Style, family: str) -> Engine:
+def adder_slots(family: str, target: str) -> int:
+    """The most operands in one adder. A family's own leaf has three."""
+    return targets.family(target).engine.slots if family == "portable" else 3
+
+
+def _dot_engine(weights: np.ndarray, codes: Format, style: Style, family: str, target: str) -> Engine:
     outputs, inputs = weights.shape
-    graph = build_graph(weights, style)
+    graph = build_graph(weights, style, adder_slots(family, target))
     # Each clock adds 1 and its share of the graph's constant, at the place of its digit.
     places = sum(1 << digit * style.digit_width for digit in range(style.digits))
     starts = [
@@ -69,12 +81,14 @@ def _dot_engine(weights: np.ndarray, codes: Format, style: Style, family: str) -
     return Engine("sq_dot", {**sizes, "FAMILY": family, **schedule}, style, graph)
 
 
-def constant_engine(conv: Conv, source: Map, beats: int, family: str = "portable") -> Engine:
+def constant_engine(
+    conv: Conv, source: Map, beats: int, family: str = "portable", target: str = DEFAULT_TARGET
+) -> Engine:
     """`sq_conv` for `conv` on `source`, at no more than `beats` clocks a pixel."""
     weights = conv.weights.reshape(len(conv.weights), -1)
     try:
         style = _checked_style(weights, source.format, beats, family, conv.groups)
-        dot = _dot_engine(_over_all_channels(conv), source.format, style, family)
+        dot = _dot_engine(_over_all_channels(conv), source.format, style, family, target)
     except SquashError as error:
         raise SquashError(f"layer {conv.name!r}: {error}") from None
     parameters: dict[str, Parameter] = {

@@ -53,3 +53,4 @@ class Graph:
     roots: list[Term]  # for each output; never negative
     levels: int
     phases: int
+    slots: int  # the most operands that an adder may have

@@ -35,15 +35,17 @@ def encode(graph: Graph, sizes: Iterable[int], starts: Sequence[int]) -> dict[st
         return _field(numbers[term.node] | term.negative << 19 | term.shift << 20 | term.node.width << 26, 32)
 
     def adder(node: Adder) -> bytes:
-        operands = (*node.operands, zero, zero)[:3]
-        return b"".join(map(operand, operands)) + bytes([node.width, node.level - 1, len(node.operands), 0])
+        # sq_add4 wants its last operands in rising order of shift.
+        spare = zero._replace(shift=node.operands[-1].shift) if graph.slots == 4 else zero
+        a, b, c, *more = map(operand, (*node.operands, spare, spare, spare)[: graph.slots])
+        return b"".join([a, b, c, bytes([node.width, node.level - 1, len(node.operands), 0]), *more])
 
     def tables(page: int) -> bytes:
         records = b"".join(map(adder, adders[page * nodes : (page + 1) * nodes]))
         own_counters = counters[page * groups * _GROUP : (page + 1) * groups * _GROUP]
         return records + _counter_table(own_counters, groups, graph.phases) + _field(_END_MARK, 32)
 
-    header = (*sizes, graph.phases | pages - 1 << 16, graph.levels, groups, nodes)
+    header = (*sizes, graph.phases | pages - 1 << 16, graph.levels | graph.slots - 3 << 16, groups, nodes)
     front = [
         *(_field(word, 32) for word in header),
         *(_field(start, 64) for start in starts),
@@ -59,7 +61,7 @@ def _paging(graph: Graph, all_groups: int) -> tuple[int, int, int]:
     for pages in range(1, MAX_PAGES + 1):
         groups, nodes = -(-all_groups // pages), -(-len(graph.adders) // pages)
         picks = groups * _GROUP * COUNTER_SLOTS * graph.phases
-        if front + 128 * nodes + (16 + 1) * picks + 32 <= MAX_VECTOR_BITS:
+        if front + 32 * (graph.slots + 1) * nodes + (16 + 1) * picks + 32 <= MAX_VECTOR_BITS:
             return pages, groups, nodes
     raise SquashError(f"the schedule needs over {MAX_PAGES} pages of {MAX_VECTOR_BITS:,} bits")
 

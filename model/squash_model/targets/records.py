@@ -48,6 +48,7 @@ class EngineRates:
     result_bit: float  # for each bit of the results
     slice_bit: float = 0  # more for each, where a register slice follows
     merges_registers: bool = True  # whether the registers of one input bit become one
+    slots: int = 3  # operands in an adder: 4 where synthesis fits a full adder into a carry chain's LUTs
 
 
 @dataclass(frozen=True)
