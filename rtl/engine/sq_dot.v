@@ -130,21 +130,24 @@ module sq_dot #(
       localparam [64*OUTPUTS-1:0] STARTS = SCHEDULE[ROOTS_AT-1:STARTS_AT];
       if (DIGITS * PHASES == 1) begin : g_every_clock
         // A register slice, with each start value added between its multiplexer and its output.
-        wire unused_data;
+        wire unused_bits;
         wire unused = &{restart, shift, ending, done};
         sq_register_slice #(
             .WIDTH(1)
         ) handshake (
             .clk(clk), .rst(rst),
             .s_axis_tdata(1'b0), .s_axis_tvalid(enable[LEVELS]), .s_axis_tready(advance),
-            .m_axis_tdata(unused_data), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
+            .m_axis_tdata(unused_bits), .m_axis_tvalid(m_axis_tvalid), .m_axis_tready(m_axis_tready)
         );
         for (o = 0; o < OUTPUTS; o = o + 1) begin : g_result
           wire [SUM_W-1:0] part = parts[o*SUM_W+:SUM_W];
           reg [SUM_W-1:0] spare, result;
+          /* verilator lint_off UNUSEDSIGNAL */  // a dummy low bit, without which the lowest needs a second LUT
+          wire [SUM_W:0] sum = {STARTS[o*64+:SUM_W] + 1'b1, 1'b0} - ~{advance ? part : spare, 1'b0};
+          /* verilator lint_on UNUSEDSIGNAL */
           always @(posedge clk) begin
             if (enable[LEVELS]) spare <= part;
-            if (m_axis_tready || !m_axis_tvalid) result <= STARTS[o*64+:SUM_W] - ~(advance ? part : spare);
+            if (m_axis_tready || !m_axis_tvalid) result <= sum[SUM_W:1];
           end
           assign m_axis_tdata[o*SUM_W+:SUM_W] = result;
         end

@@ -56,14 +56,16 @@ module sq_popcount_bank #(
 
     for (b = 0; b < GROUPS; b = b + BANK) begin : g_bank
       localparam integer HERE = GROUPS - b < BANK ? GROUPS - b : BANK;
+      localparam [6:0] WORDS = 7'd3 * HERE[6:0];  // of 32 picks, in each phase
       localparam integer AT0 = 96 * b, AT1 = AT0 + 1 % PHASES * PHASE_W;
       localparam integer AT2 = AT0 + 2 % PHASES * PHASE_W, AT3 = AT0 + 3 % PHASES * PHASE_W;
+      /* verilator lint_off WIDTH */  // The table fills the range of its index, so no simulator checks each read.
 `ifdef __ICARUS__
       wire  // Icarus builds a parameter afresh, 32 bits at a time, whenever a process reads it.
 `else
       localparam
 `endif
-      [4*HERE*1536-1:0] BANK_NUMBERS = {
+      [128*512-1:0] BANK_NUMBERS = {
         NUMBERS[16*AT3+:HERE*1536], NUMBERS[16*AT2+:HERE*1536],
         NUMBERS[16*AT1+:HERE*1536], NUMBERS[16*AT0+:HERE*1536]
       };
@@ -74,14 +76,15 @@ module sq_popcount_bank #(
 
       // Synthesis sees constant numbers, and so only wires. A simulator runs this loop, which compiles far
       // sooner than the wires would, and stays in the processor's cache.
-      task pick(input integer of_phase, output [HERE*96-1:0] chosen);
-        integer w;
+      task pick(input [6:0] of_phase, output [HERE*96-1:0] chosen);
+        reg [6:0] w;
         begin
           /* verilator unroll_disable */
-          for (w = 0; w < 3 * HERE; w = w + 1)
-            pick_word(BANK_NUMBERS[(3*HERE*of_phase+w)*512+:512], chosen[w*32+:32]);
+          for (w = 0; w < WORDS; w = w + 1)
+            pick_word(BANK_NUMBERS[{WORDS*of_phase+w, 9'd0}+:512], chosen[w*32+:32]);
         end
       endtask
+      /* verilator lint_on WIDTH */
 
       reg [HERE*96-1:0] picked;
       always @(posedge clk) begin : picking

@@ -23,8 +23,9 @@ class DotProduct:
     digits: int = 1
 
     @classmethod
-    def engine(cls, weights: np.ndarray, codes: Format, beats: int, family: str = "portable") -> DotProduct:
-        made = dot_engine(weights, codes, beats, family)
+    def engine(cls, weights: np.ndarray, codes: Format, beats: int, *families: str) -> DotProduct:
+        """The arguments are `dot_engine`'s."""
+        made = dot_engine(weights, codes, beats, *families)
         return cls(Dut(made.module, made.parameters), weights, codes, made.style.digits)
 
     def beats(self, x: np.ndarray) -> tuple[Bus, np.ndarray]:

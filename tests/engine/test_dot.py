@@ -39,11 +39,12 @@ CASES = {
 }
 
 
+@pytest.mark.parametrize("target", ["xc7", "ecp5"])
 @pytest.mark.parametrize("case", CASES)
-def test_exact_at_the_extremes_under_stalls(case):
+def test_exact_at_the_extremes_under_stalls(case, target):
     matrix, codes, allowed, taken = CASES[case]
     assert dot_engine(matrix, codes, allowed).beats == taken
-    dot = DotProduct.engine(matrix, codes, allowed)
+    dot = DotProduct.engine(matrix, codes, allowed, "portable", target)
     dot.check(dot.vectors(8, ICARUS.seed), ICARUS, RANDOM_STALLS, reset_at=11)
 
 

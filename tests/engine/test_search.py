@@ -43,7 +43,7 @@ def outputs_of(engine, digits):
         for node in graph.adders:
             assert all(t.node.level == node.level - 1 or t.node is graph.sources[0] for t in node.operands)
             value[node] = sum(
-                ((1 << part.width) - value[part] if negative else value[part]) << shift
+                ((1 << part.width) - (graph.slots == 4) - value[part] if negative else value[part]) << shift
                 for part, shift, negative in node.operands
             )
         assert all(node.low <= held.min() and held.max() <= node.high for node, held in value.items())
@@ -67,12 +67,13 @@ def test_signed_digits_are_exact_and_few():
     width=st.integers(1, 8),
     beats=st.integers(1, 20),
     seed=st.integers(0, 1000),
+    target=st.sampled_from(["xc7", None]),
 )
-def test_graphs_give_the_weighted_sums(outputs, inputs, weight_bits, width, beats, seed):
+def test_graphs_give_the_weighted_sums(outputs, inputs, weight_bits, width, beats, seed, target):
     rng = np.random.default_rng(seed)
     weights = rng.integers(-(1 << weight_bits - 1), 1 << weight_bits - 1, (outputs, inputs))
     weights *= rng.random(weights.shape) < rng.random() * 2
-    engine = dot_engine(weights, Format(width, False), beats)
+    engine = dot_engine(weights, Format(width, False), beats, target=target)
     top = (1 << engine.style.digit_width) - 1
     digits = np.vstack([rng.integers(0, top + 1, (6, inputs)), top * (weights > 0), top * (weights < 0)])
     assert engine.beats <= beats
@@ -104,8 +105,8 @@ def test_benchmark_layers_share_their_sums_and_repeat(layer):
 def test_the_estimate_is_within_a_fifth_of_synthesis(inputs, width, beats, family):
     weights = np.random.default_rng(1).normal(0, 2.2, (5, inputs)).round().clip(-7, 7).astype(int)
     codes = Format(width, True)
-    measured = area(Dut("sq_dot", dot_engine(weights, codes, beats).parameters), family)
-    guess = estimate(*dense(weights, codes), beats, family)
+    measured = area(Dut("sq_dot", dot_engine(weights, codes, beats, target=family).parameters), family)
+    guess = estimate(*dense(weights, codes), beats, family, target=family)
     assert guess.luts == pytest.approx(measured.luts, rel=0.2)
     assert guess.flip_flops == pytest.approx(measured.flip_flops, rel=0.2)
 

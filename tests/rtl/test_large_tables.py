@@ -65,7 +65,7 @@ def test_a_table_takes_the_fewest_block_rams(depth, style, family, blocks):
 
 @pytest.mark.parametrize(("codes", "beats"), [(Format(6, True), 1), (Format(2, False), 6)])
 def test_a_schedule_in_pages(codes, beats, monkeypatch):
-    monkeypatch.setattr(schedule, "MAX_VECTOR_BITS", 9000 if beats > 1 else 3000)
+    monkeypatch.setattr(schedule, "MAX_VECTOR_BITS", 9000 if beats > 1 else 3600)
     dot = DotProduct.engine(np.random.default_rng(0).integers(-99, 99, (5, 40)), codes, beats)
     assert dot.dut.parameters["PAGES"] > 2
     dot.check(dot.vectors(4, 0), ICARUS, RANDOM_STALLS)

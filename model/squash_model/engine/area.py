@@ -10,7 +10,7 @@ from .. import targets
 from ..fixed import Format
 from ..graph import Map
 from ..ops.conv import Conv
-from .constant import sum_format
+from .constant import DEFAULT_TARGET, adder_slots, sum_format
 from .digits import signed_digits
 from .style import Style, choose_style
 
@@ -26,6 +26,8 @@ FITS = {
         (1.104, -0.393, 0.095, 0.241, 0.024, -0.032, 0.013, 1.026, -0.116, -0.207),
     ),
 }
+_IN_ADDERS_COUNTED, _IN_ADDERS_PHASED = 0.55, 0.25  # the share of those that is not counters
+_FOUR_SLOTS_SAVE = 0.13  # of the adders' flip-flops
 
 
 class Estimate(NamedTuple):
@@ -33,8 +35,10 @@ class Estimate(NamedTuple):
     flip_flops: int
 
 
-def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
-    """What the portable `sq_dot` inside `constant_engine(conv, source, beats)` takes of an FPGA family."""
+def estimate(
+    conv: Conv, source: Map, beats: int, family: str, target: str | None = DEFAULT_TARGET
+) -> Estimate:
+    """What the portable `sq_dot` that `constant_engine` makes for `target` takes of an FPGA family."""
     rates = targets.family(family).engine
     outputs, inputs = len(conv.weights), conv.weights[0].size
     style = choose_style(inputs, source.format.width, beats)
@@ -43,15 +47,18 @@ def estimate(conv: Conv, source: Map, beats: int, family: str) -> Estimate:
     luts, flip_flops = terms * np.exp(np.dot(FITS[style.counted], one_group))
 
     if not style.counted:
-        luts *= rates.direct
+        rate, in_adders = rates.direct, 1.0
     elif style.phases > 1:
-        luts *= rates.phased
+        rate, in_adders = rates.phased, _IN_ADDERS_PHASED
     else:
+        rate, in_adders = rates.counted, _IN_ADDERS_COUNTED
         flip_flops += conv.groups * inputs * style.digit_width if rates.merges_registers else 0.8 * luts
-        luts *= rates.counted
+    if adder_slots(target) == 4:
+        rate += in_adders * rates.direct * (rates.four_slots - 1)
+        flip_flops *= 1 - in_adders * _FOUR_SLOTS_SAVE
     result_bits, sliced = outputs * sum_width, style.beats == 1
-    luts += result_bits * (rates.result_bit + (rates.slice_bit if sliced else 0))
-    return Estimate(round(luts) + 10, round(flip_flops + result_bits * (3 if sliced else 2.3)) + 10)
+    luts = luts * rate + result_bits * (rates.slice_bit if sliced else rates.result_bit)
+    return Estimate(round(luts) + 10, round(flip_flops + result_bits * (2 if sliced else 2.3)) + 10)
 
 
 @lru_cache(maxsize=256)

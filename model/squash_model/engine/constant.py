@@ -46,23 +46,28 @@ class Engine:
 
 
 def dot_engine(
-    weights: np.ndarray, codes: Format, beats: int, family: str = "portable", target: str = DEFAULT_TARGET
+    weights: np.ndarray,
+    codes: Format,
+    beats: int,
+    family: str = "portable",
+    target: str | None = DEFAULT_TARGET,
 ) -> Engine:
     """`sq_dot` for weights [outputs, inputs] @ x. It takes the digits of x - codes.min, which is unsigned.
 
     `family` names its leaf modules. A portable engine runs anywhere, and is smallest on the family `target`.
+    None favours no family.
     """
     return _dot_engine(weights, codes, _checked_style(weights, codes, beats, family), family, target)
 
 
-def adder_slots(family: str, target: str) -> int:
-    """The most operands in one adder. A family's own leaf has three."""
-    return targets.family(target).engine.slots if family == "portable" else 3
+def adder_slots(target: str | None) -> int:
+    """The most operands in one portable adder."""
+    return targets.family(target).engine.slots if target else 3
 
 
-def _dot_engine(weights: np.ndarray, codes: Format, style: Style, family: str, target: str) -> Engine:
+def _dot_engine(weights: np.ndarray, codes: Format, style: Style, family: str, target: str | None) -> Engine:
     outputs, inputs = weights.shape
-    graph = build_graph(weights, style, adder_slots(family, target))
+    graph = build_graph(weights, style, adder_slots(target if family == "portable" else None))
     # Each clock adds 1 and its share of the graph's constant, at the place of its digit.
     places = sum(1 << digit * style.digit_width for digit in range(style.digits))
     starts = [
@@ -82,7 +87,7 @@ def _dot_engine(weights: np.ndarray, codes: Format, style: Style, family: str, t
 
 
 def constant_engine(
-    conv: Conv, source: Map, beats: int, family: str = "portable", target: str = DEFAULT_TARGET
+    conv: Conv, source: Map, beats: int, family: str = "portable", target: str | None = DEFAULT_TARGET
 ) -> Engine:
     """`sq_conv` for `conv` on `source`, at no more than `beats` clocks a pixel."""
     weights = conv.weights.reshape(len(conv.weights), -1)

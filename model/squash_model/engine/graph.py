@@ -41,9 +41,27 @@ class Counter(Node):
 
 @dataclass(eq=False, slots=True)
 class Adder(Node):
-    """The sum of up to three terms of the level before. A negative term adds (2**width - value) << shift."""
+    """The sum of a few terms of the level before.
+
+    A negative term adds (2**width - value) << shift. In a graph of four slots it adds ~value << shift.
+    """
 
     operands: tuple[Term, ...]
+
+    def luts(self, slots: int) -> int:
+        """The columns of its carry chains, each of which is a LUT on xc7."""
+        first, *others = self.operands
+        addends = [(term.shift, term.top) for term in others]
+        if slots == 4 and len(others) > 1:  # the columns of sq_add4's `first` and `second`
+            low, turns = others[0].shift, others[1].shift
+            *_, meet, top = sorted(term.top for term in others)
+            addends = [(low, meet + ((meet - turns) % 2 == 1 or top > meet)), (turns + 1, max(top, meet + 1))]
+        columns, reached = 0, first.top
+        for low, top in addends:
+            reached = max(reached, top)
+            columns += max(min(reached, self.width) - low, 0)
+            reached += 1
+        return columns
 
 
 @dataclass(frozen=True)
@@ -54,3 +72,8 @@ class Graph:
     levels: int
     phases: int
     slots: int  # the most operands that an adder may have
+
+    @property
+    def luts(self) -> int:
+        """Of its adders, on xc7."""
+        return sum(adder.luts(self.slots) for adder in self.adders)

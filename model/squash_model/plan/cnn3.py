@@ -74,7 +74,7 @@ def parameters(head: Graph, leaves: str = "portable") -> dict[str, rtl.Parameter
         whole_range = (scale.low, scale.high) == (scaled.format.min, scaled.format.max)
         if not whole_range or any(found.setdefault(k, v) != v for k, v in shared.items()):
             raise _misfit(layer + 1)
-        own = {**constant_engine(conv, source, 4**layer, leaves).parameters}
+        own = {**constant_engine(conv, source, 4**layer, leaves, target=None).parameters}
         own |= RequantiseBlock(pooled, pooled.channels, scale, None).parameters()
         found |= {f"{name}_{layer + 1}": own[name] for name in _LAYER_PARAMETERS.split()}
         later_pages = [own[name] for name in own if name.startswith("PAGE_")]

@@ -46,7 +46,8 @@ class EngineRates:
     counted: float
     phased: float
     result_bit: float  # for each bit of the results
-    slice_bit: float = 0  # more for each, where a register slice follows
+    slice_bit: float = 2.0  # in place of that, at one clock a result
+    four_slots: float = 1.25  # what adders of four operands take, over what those of three do
     merges_registers: bool = True  # whether the registers of one input bit become one
     slots: int = 3  # operands in an adder: 4 where synthesis fits a full adder into a carry chain's LUTs
 

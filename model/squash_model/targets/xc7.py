@@ -41,7 +41,9 @@ FAMILY = Family(
         dsp_adds=True,
         rows_in_adders=True,
     ),
-    engine=EngineRates(direct=1.02, counted=1.03, phased=1.06, result_bit=1.2, slice_bit=0.8, slots=4),
+    engine=EngineRates(
+        direct=1.02, counted=1.03, phased=1.06, result_bit=1.2, slice_bit=1.0, four_slots=0.76, slots=4
+    ),
     synthesis=Synthesis(
         "synth_xilinx -family xc7 -nowidelut -noiopad -flatten",
         cells={

@@ -1,5 +1,6 @@
 """The constant-weight engines' area beside their peers', on the benchmark weights and on others."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +11,7 @@ import numpy as np
 from tabulate import tabulate
 
 from squash_model import paths
+from squash_model.engine import dot_engine
 from squash_model.fixed import Format
 from squash_model.onnx_import import load_model
 from squash_model.ops.conv import Conv
@@ -31,7 +33,6 @@ _SAMPLED_OUTPUTS = 2  # of a peer that is too slow to synthesise whole
 _PLAIN_INPUTS = 120  # likewise: Yosys makes one vast cell of a plain sum
 _FOLDED_MULTIPLIERS = 50  # likewise, for each output
 _COUNTS = ("LUTs", "flip-flops")
-_OTHER_FAMILIES = ("xc7", "ice40")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def benchmark_layers() -> list[Layer]:
 
 
 def run(out: Path) -> dict[str, Any]:
-    figures = {"benchmark": benchmark(), "other weights": other_weights()}
+    figures = {"beside alkaid": beside_alkaid(), "benchmark": benchmark()}
     totals: dict[str, Row] = {}
     for row in figures["benchmark"]:
         total = totals.setdefault(row["design"], {"design": row["design"], "LUTs": 0, "flip-flops": 0})
@@ -88,9 +89,9 @@ def benchmark() -> list[Row]:
     return [{"design": d, "layer": layer.name, **row} for (d, layer), row in zip(jobs, results, strict=True)]
 
 
-def other_weights() -> list[Row]:
-    """Whole small layers, beside alkaid at the same rate."""
-    return list(run_all(_compare, list(_other_layers()), progress="other weights"))
+def beside_alkaid() -> list[Row]:
+    """The portable engine and alkaid on whole layers, at the same rate."""
+    return list(run_all(_compare, comparisons(), progress="beside alkaid"))
 
 
 def checked_area(design: DotProduct, family: str = "xc7") -> Area:
@@ -115,13 +116,10 @@ def _squash(layer: Layer, leaves: str) -> Row:
 
 def _alkaid(layer: Layer, serial: bool) -> Row:
     """Its sharing needs the whole layer, so a sample only says how synthesis relates to its own estimate."""
-    serial &= layer.clocks >= layer.codes.width
+    if layer.clocks == 1:
+        return _row(_whole_alkaid(layer, "xc7"), "whole, and pipelined")
     digit = digit_format(layer.codes, serial)
     own = solve(layer.weights, digit).cost
-    if layer.clocks == 1:
-        return _row(
-            checked_area(alkaid(layer.weights, layer.codes, serial)), f"whole; its estimate {own:,.0f}"
-        )
     sample = layer.sample.weights
     measured = checked_area(alkaid(sample, layer.codes, serial))
     method = f"its estimate of {own:,.0f}, scaled as for {len(sample)} outputs"
@@ -164,27 +162,63 @@ def _measure(job: tuple[str, Layer]) -> Row:
     return DESIGNS[job[0]](job[1])
 
 
-def _other_layers() -> Iterator[Layer]:
-    network = quantise(load_model(paths.EXAMPLES / "lenet5.onnx"), None).network
-    first, second = [stage.weights for stage in network.ops if isinstance(stage, Conv)][:2]
-    yield Layer("LeNet-5 conv1", first.reshape(len(first), -1).astype(np.int64), Format(8, False), 1)
-    yield Layer("LeNet-5 conv2", second.reshape(len(second), -1).astype(np.int64), Format(4, False), 4)
-    for bits in (6, 8):
-        for inputs, clocks in ((27, 1), (100, bits)):
-            largest = (1 << bits - 1) - 1
-            normal = np.random.default_rng(bits).normal(0, largest / 3, (8, inputs))
-            weights = normal.round().clip(-largest, largest).astype(np.int64)
-            yield Layer(f"random, {bits} bits", weights, Format(bits, False), clocks)
+def _convolutions(model: Path, calibration: list[np.ndarray] | None = None) -> Iterator[Layer]:
+    """A network's layers at one clock a result. Their inputs are unsigned, as the peers need."""
+    network = quantise(load_model(model), calibration).network
+    convs = [
+        (op, source) for op, source in zip(network.ops, network.maps, strict=False) if isinstance(op, Conv)
+    ]
+    for number, (conv, source) in enumerate(convs, 1):
+        weights = conv.weights.reshape(len(conv.weights), -1).astype(np.int64)
+        yield Layer(f"{model.stem} layer {number}", weights, Format(source.format.width, False), 1)
 
 
-def _compare(layer: Layer) -> Row:
-    row: Row = {"layer": layer.name, "size": "{} x {}".format(*layer.weights.shape), "clocks": layer.clocks}
-    designs = {
-        "squash": DotProduct.engine(layer.weights, layer.codes, layer.clocks),
-        "alkaid": alkaid(layer.weights, layer.codes, serial=layer.clocks > 1),
+def _random_layer(bits: int, inputs: int, clocks: int) -> Layer:
+    largest = (1 << bits - 1) - 1
+    normal = np.random.default_rng(bits).normal(0, largest / 3, (8, inputs))
+    weights = normal.round().clip(-largest, largest).astype(np.int64)
+    return Layer(f"random, {bits} bits", weights, Format(bits, False), clocks)
+
+
+def comparisons() -> list[tuple[Layer, str]]:
+    """Layers, and the family for each. The jet tagger's need SQUASH_SHARED."""
+    first, second, *_ = _convolutions(paths.EXAMPLES / "lenet5.onnx")
+    small = [first, _random_layer(6, 27, 1), _random_layer(8, 27, 1)]
+    large = [second, benchmark_layers()[0]]
+    if shared := os.environ.get("SQUASH_SHARED"):
+        features = np.random.default_rng(0).normal(size=(200, 1, 1, 16)).astype(np.float32)
+        large += _convolutions(Path(shared, "models", "qonnx", "jet_tagger.onnx"), [features])
+    serial = [replace(second, clocks=4), _random_layer(6, 100, 6), _random_layer(8, 100, 8)]
+    return [(layer, "xc7") for layer in (*small, *large, *serial)] + [(layer, "ice40") for layer in small]
+
+
+def _whole_alkaid(layer: Layer, family: str) -> Area:
+    """At one clock a result, with as many stages of registers as squash has. Otherwise bit-serial.
+
+    The shift registers that Yosys makes of its delays are not counted against it.
+    """
+    serial = layer.clocks > 1
+    stages = 0 if serial else dot_engine(layer.weights, layer.codes, 1, target=family).latency
+    fused = family == "xc7" and not serial  # At one clock this picks its smaller form.
+    used = checked_area(alkaid(layer.weights, layer.codes, serial, stages, fused), family)
+    return replace(used, luts=used.luts - sum(n for kind, n in used.cells.items() if kind.startswith("SRL")))
+
+
+def _compare(job: tuple[Layer, str]) -> Row:
+    layer, family = job
+    ours = checked_area(
+        DotProduct.engine(layer.weights, layer.codes, layer.clocks, "portable", family), family
+    )
+    theirs = _whole_alkaid(layer, family)
+    return {
+        "layer": layer.name,
+        "size": "{} x {}".format(*layer.weights.shape),
+        "input bits": layer.codes.width,
+        "clocks": layer.clocks,
+        "family": family,
+        "LUTs": ours.luts,
+        "alkaid's LUTs": theirs.luts,
+        "saving": f"{1 - ours.luts / theirs.luts:.1%}",
+        "flip-flops": ours.flip_flops,
+        "alkaid's flip-flops": theirs.flip_flops,
     }
-    for family in _OTHER_FAMILIES:
-        for name, design in designs.items():
-            used = checked_area(design, family)
-            row |= {f"{family} {name} LUTs": used.luts, f"{family} {name} flip-flops": used.flip_flops}
-    return row

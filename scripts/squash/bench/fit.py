@@ -44,7 +44,7 @@ class Layer:
         weights *= rng.random(weights.shape) < rng.choice([1, 1, 0.5])
         weights[:, 0] = limit
         beats = int(rng.choice([1, 2, -(-width // 2), width, 3 * width, 4 * width]))
-        engine = dot_engine(weights, Format(width, signed=False), beats)
+        engine = dot_engine(weights, Format(width, signed=False), beats, target=None)
         terms = int(np.count_nonzero(signed_digits(weights)))
         return cls(engine, terms, features(terms, outputs, inputs, engine.style))
 
@@ -100,12 +100,24 @@ def rate(layers: list[Layer], family: targets.Family, kind: str) -> dict[str, An
     chosen = [each for each in layers if each.kind == kind and each.counts()[0] in _SYNTHESIS_LUTS]
     for layer in chosen[:SYNTHESISED]:
         sizes: dict[str, Any] = layer.engine.parameters
-        result_bit = rates.result_bit + (rates.slice_bit if layer.engine.beats == 1 else 0)
+        result_bit = rates.slice_bit if layer.engine.beats == 1 else rates.result_bit
         measured += (
             area(Dut("sq_dot", sizes), family.name).luts - result_bit * sizes["OUTPUTS"] * sizes["SUM_W"]
         )
     fitted = measured / sum(layer.counts()[0] for layer in chosen[:SYNTHESISED])
     return {"family": family.name, "rate": kind, "in use": getattr(rates, kind), "fitted": round(fitted, 2)}
+
+
+def four_slots(family: targets.Family) -> dict[str, Any]:
+    """The graph's synthesised LUTs with adders of four operands, over those with adders of three."""
+    weights = np.random.default_rng(0).integers(-7, 8, (6, 25))
+    graphs = []
+    for target in ("xc7", None):
+        sizes: dict[str, Any] = dot_engine(weights, Format(8, signed=False), 1, target=target).parameters
+        results = family.engine.slice_bit * sizes["OUTPUTS"] * sizes["SUM_W"]
+        graphs.append(area(Dut("sq_dot", sizes), family.name).luts - results)
+    fitted = round(graphs[0] / graphs[1], 2)
+    return {"family": family.name, "rate": "four_slots", "in use": family.engine.four_slots, "fitted": fitted}
 
 
 def run(out: Path) -> dict[str, Any]:
@@ -118,6 +130,7 @@ def run(out: Path) -> dict[str, Any]:
     figures = {
         "coefficients": [*coefficients(layers, counted=False), *coefficients(layers, counted=True)],
         "rates": [rate(layers, *each) for each in tqdm(kinds, "synthesis", disable=None, leave=False)],
+        "four operands": [four_slots(family) for family in targets.FAMILIES.values()],
     }
     for rows in figures.values():
         print(tabulate(rows, "keys"), end="\n\n")

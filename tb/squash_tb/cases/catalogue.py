@@ -28,6 +28,7 @@ KINDS = {
 _ALSO_AS_GATES = (
     "mean-pool-sliding",
     "pad",
+    "parallel",
     "packed",
     "packed-paired",
     "requantise-serial",

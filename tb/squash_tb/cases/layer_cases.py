@@ -77,9 +77,10 @@ def constant(
     clocks: int,
     leaves: str = "portable",
     groups: int = 1,
+    target: str = "xc7",
 ) -> StreamCase:
     conv = convolution(name, source, outputs, window, groups=groups)
-    return block_case(name, ConstantConv(source, source.channels, conv, None, clocks, leaves))
+    return block_case(name, ConstantConv(source, source.channels, conv, None, clocks, leaves, target))
 
 
 def _folded_block(conv: Conv, source: Map, lanes: Sequence[int], dsps: int | None) -> FoldedConv:
@@ -208,6 +209,7 @@ def directed() -> list[StreamCase]:
         constant("serial-phases", grid(2, 3, 8, 2), 2, Window((2, 3), pads=(1, 2, 1, 1)), 8),
         constant("serial-wide", grid(2, 2, 16, 2), 2, Window((2, 2)), 6),
         constant("serial-small-map", grid(2, 2, 1, 4), 2, Window((4, 3), pads=(1, 1, 2, 1)), 2),
+        constant("parallel-ecp5", grid(3, 3, 3, 4), 2, Window((2, 2)), 1, target="ecp5"),
         constant("parallel-xc7", grid(3, 3, 3, 3), 2, Window((2, 2)), 1, "xc7"),
         folded("folded", grid(5, 5, 6, 3), 4, Window((3, 3), (2, 1), _SAME), (3, 2), dsps=2),
         folded("folded-dense", grid(2, 3, 2, 4, signed=True), 3, Window((2, 3)), (1, 1)),
@@ -262,5 +264,6 @@ def drawn(rng: np.random.Generator) -> StreamCase:
         block = _folded_block(stage, source, pairs[rng.integers(len(pairs))], dsps)
     else:
         clocks, leaves = int(rng.integers(1, 3 * source.format.width)), str(rng.choice(["portable", "xc7"]))
-        block = ConstantConv(source, source.channels, stage, dsps, clocks, leaves)
+        target = str(rng.choice(["xc7", "ecp5"]))
+        block = ConstantConv(source, source.channels, stage, dsps, clocks, leaves, target)
     return block_case(block.role.replace(" ", "-"), block)

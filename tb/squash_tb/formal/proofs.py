@@ -110,6 +110,11 @@ def same_adder(*widths: int) -> Proof:
     return Proof("add3-xc7-" + "-".join(map(str, widths)), with_primitives(top, "xc7"))
 
 
+def plain_sum(*widths: int) -> Proof:
+    parameters = dict(zip(("A_W", "B_W", "C_W", "D_W", "Y_W"), widths, strict=True))
+    return Proof("add4-" + "-".join(map(str, widths)), _standalone("sq_prove_add4", "sq_add4", parameters))
+
+
 def _streams() -> list[Proof]:
     return [
         in_order(stream_cases.register_slice(2), capacity=2, latency=1),
@@ -209,5 +214,7 @@ def proofs() -> list[Proof]:
         *_controls(),
         same_adder(3, 1, 2, 6),
         same_adder(6, 8, 7, 10),
+        plain_sum(3, 3, 3, 3, 9),
+        plain_sum(5, 4, 2, 1, 6),
         *_units(),
     ]

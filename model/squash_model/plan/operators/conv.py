@@ -9,7 +9,7 @@ from math import ceil, log
 import numpy as np
 
 from ... import engine
-from ...engine.constant import can_build
+from ...engine.constant import DEFAULT_TARGET, can_build
 from ...engine.style import Style, choose_style
 from ...graph import Map
 from ...ops.conv import Conv
@@ -28,6 +28,7 @@ class ConstantConv(StageBlock[Conv]):
 
     budget: int
     leaves: str = "portable"
+    target: str | None = DEFAULT_TARGET  # the family that its adders are shaped for
     module = "sq_conv"
     mixes_channels = True
 
@@ -83,10 +84,12 @@ class ConstantConv(StageBlock[Conv]):
         return Steps(clocks, cells[: self.source.rows, : self.source.columns].ravel(), gives)
 
     def parameters(self) -> Parameters:
-        return engine.constant_engine(self.stage, self.source, self.budget, self.leaves).parameters
+        return engine.constant_engine(
+            self.stage, self.source, self.budget, self.leaves, self.target
+        ).parameters
 
     def cost(self, fabric: Fabric) -> Cost:
-        dot = engine.estimate(self.stage, self.source, self.budget, fabric.family.name)
+        dot = engine.estimate(self.stage, self.source, self.budget, fabric.family.name, self.target)
         (high, wide), (rows, columns, _), digits = self.stage.window.kernel, self._scan, self.style.digits
         beat = self.source.channels * self.style.digit_width
         total = Cost(dot.luts + 30 + 3 * (high + wide), dot.flip_flops + high * wide * beat)
@@ -162,8 +165,9 @@ def folded_lanes(conv: Conv) -> list[tuple[int, int]]:
 
 def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
     budgets = {"parallel": range(1, 2), "serial": range(2, 4 * source.format.width + 1)}
+    target = choices.device.family.name if choices.device else DEFAULT_TARGET
     ways = (
-        ConstantConv(source, source.channels, op, None, budget, choices.leaves)
+        ConstantConv(source, source.channels, op, None, budget, choices.leaves, target)
         for name in budgets
         if name in choices.engines
         for budget in budgets[name]

@@ -32,14 +32,17 @@ def digit_format(codes: Format, serial: bool) -> Format:
     return Format(1, False) if serial else codes
 
 
-def around_core(texts: Mapping[str, str], weights: np.ndarray, codes: Format, serial: bool) -> DotProduct:
-    """A combinational core in `peer_stream`. If `serial`, the core takes one bit of each input."""
+def around_core(
+    texts: Mapping[str, str], weights: np.ndarray, codes: Format, serial: bool, stages: int = 0
+) -> DotProduct:
+    """A core in `peer_stream`. If `serial`, the core takes one bit of each input."""
     digit = digit_format(codes, serial)
     parameters = {
         "BEAT_W": weights.shape[1] * digit.width,
         "DIGITS": codes.width // digit.width,
         "OUTPUTS": len(weights),
         "PART_W": sum_format(weights, digit).width,
+        "STAGES": stages,
         "SUM_W": sum_format(weights, codes).width,
     }
     dut = Dut("peer_stream", parameters, [_HERE / "peer_stream.v", *rtl.sources("sq_counter")], texts)

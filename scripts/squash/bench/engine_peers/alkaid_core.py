@@ -36,25 +36,40 @@ def solve(weights: np.ndarray, codes: Format) -> Any:
     return logic
 
 
-def alkaid(weights: np.ndarray, codes: Format, serial: bool) -> DotProduct:
-    """alkaid's Verilog, with its adders left unfused, on whole inputs or on one bit-plane a clock."""
+def alkaid(
+    weights: np.ndarray, codes: Format, serial: bool, stages: int = 0, fused: bool = False
+) -> DotProduct:
+    """alkaid's Verilog, on whole inputs or on one bit-plane a clock. It places any `stages` of registers.
+
+    If `fused`, it joins pairs of adders into adders of three inputs.
+    """
     digit = digit_format(codes, serial)
     logic = solve(weights, digit)
-    from alkaid.codegen.rtl.verilog import comb_logic_gen
-    from alkaid.codegen.rtl.verilog.lookup import lookup_source
+    from alkaid.codegen.rtl.verilog.fsm import fsm_logic_gen
+    from alkaid.trace import to_pipeline
+    from alkaid.trace.passes import add_surrogate, dead_code_elimin, fuse_ternary_adders
 
+    if fused:
+        logic = add_surrogate(dead_code_elimin(fuse_ternary_adders(logic)))
+    pipeline = to_pipeline(logic, max(stages, 1), verbose=False, reg_inp=False, reg_out=stages > 0)
     library = resources.files("alkaid.codegen.rtl.verilog") / "source"
-    texts = {name: (library / name).read_text() for name in ("shift_adder.v", "negative.v")}
-    texts["alkaid_core.v"] = comb_logic_gen(logic, "alkaid_core") + lookup_source([logic])
-    texts["core.vh"] = _adapter(logic, digit.width, sum_format(weights, digit).width)
-    return around_core(texts, weights, codes, serial)
+    texts = {
+        name: (library / name).read_text() for name in ("shift_adder.v", "negative.v", "ternary_adder.v")
+    }
+    texts |= {f"{name}.v": text for name, text in fsm_logic_gen(pipeline, "alkaid_core").items()}
+    texts["core.vh"] = _adapter(logic, digit.width, sum_format(weights, digit).width, clocked=stages > 0)
+    return around_core(texts, weights, codes, serial, stages)
 
 
-def _adapter(logic: Any, in_width: int, part_width: int) -> str:
+def _adapter(logic: Any, in_width: int, part_width: int, clocked: bool) -> str:
     """Wires from even lanes to alkaid's ports, whose lanes hold only the bits that matter."""
     used = [(lane, int(bits.sum())) for lane, bits in enumerate(logic.inp_kifs.T) if bits.sum()]
     inputs = ", ".join(f"s_axis_tdata[{lane * in_width}+:{width}]" for lane, width in reversed(used))
-    lines = [f"wire [{int(logic.out_kifs.sum()) - 1}:0] raw;", f"alkaid_core core ({{{inputs}}}, raw);"]
+    clock = ".clk(clk), " if clocked else ""
+    lines = [
+        f"wire [{int(logic.out_kifs.sum()) - 1}:0] raw;",
+        f"alkaid_core core ({clock}.model_inp({{{inputs}}}), .model_out(raw));",
+    ]
     low = 0
     for lane, (signed, whole, fraction) in enumerate(logic.out_kifs.T.tolist()):
         width = signed + whole + fraction

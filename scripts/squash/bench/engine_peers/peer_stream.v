@@ -1,7 +1,8 @@
-// Gives a combinational core, which core.vh instantiates from s_axis_tdata to `parts`, the ports of sq_dot.
+// Gives a core, which core.vh instantiates from s_axis_tdata to `parts`, the ports of sq_dot.
 //
-// With one digit this is only wires. With more, the core sees a bit-plane a beat, lowest first, and its
-// two's-complement parts are shifted and added. The sink must always be ready.
+// With one digit this only delays tvalid as the core does its sums. With more, a combinational core sees a
+// bit-plane a beat, lowest first, and its two's-complement parts are shifted and added.
+// The sink must always be ready.
 `default_nettype none
 
 module peer_stream #(
@@ -9,6 +10,7 @@ module peer_stream #(
     parameter integer DIGITS  = 1,  // beats a result
     parameter integer OUTPUTS = 1,  // sums a result
     parameter integer PART_W  = 8,  // bits of each of the core's sums
+    parameter integer STAGES  = 0,  // of registers in a core of one digit
     parameter integer SUM_W   = 8   // bits of each whole sum; at most PART_W + DIGITS
 ) (
     input  wire                     clk,
@@ -27,7 +29,10 @@ module peer_stream #(
   genvar o;
   generate
     if (DIGITS == 1) begin : g_parallel
-      assign {m_axis_tvalid, m_axis_tdata} = {s_axis_tvalid, parts};
+      reg [STAGES:0] earlier;
+      wire [STAGES+1:0] valid = {earlier, s_axis_tvalid && s_axis_tready};
+      always @(posedge clk) earlier <= rst ? 0 : valid[STAGES:0];
+      assign {m_axis_tvalid, m_axis_tdata} = {valid[STAGES], parts};
     end else begin : g_serial
       wire step = s_axis_tvalid && s_axis_tready;
       wire last;
