@@ -60,17 +60,21 @@ def benchmark_layers() -> list[Layer]:
 
 
 def run(out: Path) -> dict[str, Any]:
-    figures = {"beside alkaid": beside_alkaid(), "benchmark": benchmark()}
+    figures = {"beside alkaid": _printed("beside alkaid", beside_alkaid())}
+    figures["benchmark"] = _printed("benchmark", benchmark())
     totals: dict[str, Row] = {}
     for row in figures["benchmark"]:
         total = totals.setdefault(row["design"], {"design": row["design"], "LUTs": 0, "flip-flops": 0})
         total |= {name: total[name] + row[name] for name in _COUNTS}
         total["extrapolated"] = total.get("extrapolated", False) or row["extrapolated"]
-    figures["three layers together"] = list(totals.values())
-    for title, rows in figures.items():
-        print(f"{title}\n{tabulate(map(shown, rows), headers='keys', stralign='right')}\n")
+    figures["three layers together"] = _printed("three layers together", list(totals.values()))
     print(f"~ is extrapolated from {_SAMPLED_OUTPUTS} outputs of a layer, and rounded to two digits.")
     return figures
+
+
+def _printed(title: str, rows: list[Row]) -> list[Row]:
+    print(f"{title}\n{tabulate(map(shown, rows), headers='keys', stralign='right')}\n", flush=True)
+    return rows
 
 
 def shown(row: Row) -> Row:
@@ -173,23 +177,23 @@ def _convolutions(model: Path, calibration: list[np.ndarray] | None = None) -> I
         yield Layer(f"{model.stem} layer {number}", weights, Format(source.format.width, False), 1)
 
 
-def _random_layer(bits: int, inputs: int, clocks: int) -> Layer:
+def _random_layer(bits: int) -> Layer:
     largest = (1 << bits - 1) - 1
-    normal = np.random.default_rng(bits).normal(0, largest / 3, (8, inputs))
+    normal = np.random.default_rng(bits).normal(0, largest / 3, (8, 27))
     weights = normal.round().clip(-largest, largest).astype(np.int64)
-    return Layer(f"random, {bits} bits", weights, Format(bits, False), clocks)
+    return Layer(f"random, {bits} bits", weights, Format(bits, False), 1)
 
 
 def comparisons() -> list[tuple[Layer, str]]:
     """Layers, and the family for each. The jet tagger's need SQUASH_SHARED."""
     first, second, *_ = _convolutions(paths.EXAMPLES / "lenet5.onnx")
-    small = [first, _random_layer(6, 27, 1), _random_layer(8, 27, 1)]
+    small = [first, _random_layer(6), _random_layer(8)]
     large = [second, benchmark_layers()[0]]
     if shared := os.environ.get("SQUASH_SHARED"):
         features = np.random.default_rng(0).normal(size=(200, 1, 1, 16)).astype(np.float32)
         large += _convolutions(Path(shared, "models", "qonnx", "jet_tagger.onnx"), [features])
-    serial = [replace(second, clocks=4), _random_layer(6, 100, 6), _random_layer(8, 100, 8)]
-    return [(layer, "xc7") for layer in (*small, *large, *serial)] + [(layer, "ice40") for layer in small]
+    serial = replace(second, clocks=4)
+    return [(layer, "xc7") for layer in (*small, *large, serial)] + [(layer, "ice40") for layer in small]
 
 
 def _whole_alkaid(layer: Layer, family: str) -> Area:
