@@ -45,8 +45,10 @@ def shortest_requantise(
     # One offset saves an adder, which is worth two more bits of multiplier.
     found, last = None, int(np.log2(_ROOM / largest))
     for shift in range(last + 1):
-        nearest = np.rint(np.ldexp(slopes, shift)).astype(np.int64)
-        other = nearest + np.where(np.ldexp(slopes, shift) > nearest, 1, -1)
+        exact = np.ldexp(slopes, shift)
+        nearest = np.rint(exact).astype(np.int64)
+        toward = np.where(exact > nearest, 1, -1)
+        other = nearest + toward
         fits = [
             _Offsets.of(levels, first * m, reached, (first - 1) * m, missed, shift, codes)
             for m in (nearest, other.clip(min=0))
@@ -145,8 +147,8 @@ class _Offsets(NamedTuple):
     def requantise(self, name: str, multiplier: np.ndarray, shift: int, codes: Codes) -> Requantise:
         most = np.minimum(self.most_below, self.most_above)
         least = np.maximum(self.least_below, self.least_above)
-        offset = np.minimum(np.maximum(least, 0), most)
-        nudge = np.maximum(self.least_above - offset, 0)
+        offset = np.clip(least, 0, most)
+        nudge = (self.least_above - offset).clip(min=0)
         if not nudge.any():
             return Requantise(
                 name, multiplier, _roundest(offset, least, most, shift), shift, codes.low, codes.high

@@ -29,7 +29,9 @@ class Corridor:
         if size not in self._runs:
             if size:
                 low, high = self.over(size - 1)
-                self._runs[size] = np.maximum(low[::2], low[1::2]), np.minimum(high[::2], high[1::2])
+                low = np.maximum(low[::2], low[1::2])
+                high = np.minimum(high[::2], high[1::2])
+                self._runs[size] = low, high
             elif len(self.low) == 1:
                 self._runs[0] = self.low[0], self.high[0]
             else:
@@ -107,7 +109,8 @@ def _corridor(
         elif form.fold == ONES_COMPLEMENT:
             sides[1, :zero] = left[::-1]
         else:
-            sides[0, 1 : zero + 1] = tighter(sides[0, 1 : zero + 1], left[::-1])
+            shared, mirrored = sides[0, 1 : zero + 1], left[::-1]
+            tighter(shared, mirrored, out=shared)
         bounds.append(sides)
 
     def ideal(code: np.ndarray) -> np.ndarray:

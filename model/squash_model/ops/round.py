@@ -7,16 +7,29 @@ import numpy as np
 
 from ..graph import Kernel, Map, Op
 
+
+def _half_ceil(x: np.ndarray) -> np.ndarray:
+    return np.floor(x + 0.5)
+
+
+def _half_floor(x: np.ndarray) -> np.ndarray:
+    return np.ceil(x - 0.5)
+
+
+def _of_magnitude(rounding: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
+    return lambda x: np.copysign(rounding(abs(x)), x)
+
+
 MODES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "half_even": np.rint,
     "half_odd": lambda x: np.rint(x - 1) + 1,  # which is what an odd zero point makes of half_even
-    "half_ceil": lambda x: np.floor(x + 0.5),
-    "half_floor": lambda x: np.ceil(x - 0.5),
-    "half_away": lambda x: np.copysign(np.floor(np.abs(x) + 0.5), x),
-    "half_to_zero": lambda x: np.copysign(np.ceil(np.abs(x) - 0.5), x),
+    "half_ceil": _half_ceil,
+    "half_floor": _half_floor,
+    "half_away": _of_magnitude(_half_ceil),
+    "half_to_zero": _of_magnitude(_half_floor),
     "floor": np.floor,
     "ceil": np.ceil,
-    "away": lambda x: np.copysign(np.ceil(np.abs(x)), x),
+    "away": _of_magnitude(np.ceil),
     "to_zero": np.trunc,
 }
 

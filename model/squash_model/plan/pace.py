@@ -42,7 +42,9 @@ class Steps:
     @property
     def closed_clocks(self) -> int:
         """Those of a frame in which the module is busy, but takes nothing."""
-        return int(self.clocks.sum() - self.clocks[self.takes[self.takes < len(self.clocks)]].sum())
+        taking = self.takes[self.takes < len(self.clocks)]
+        open_clocks = self.clocks[taking].sum()
+        return int(self.clocks.sum() - open_clocks)
 
     def needs(self) -> np.ndarray:
         """For each pixel out, how many must have come in, if another frame follows."""

@@ -73,7 +73,9 @@ def place_codes(
     else:
         span = top / round_down(top / np.maximum(span, 1), bits)
     span = np.where(room > 0, np.minimum(span, room), span)
-    low = np.where(at_bound[1], bounds[1] - span, np.minimum(low, bounds[1] - span)).clip(min=bounds[0])
+    highest = bounds[1] - span
+    low = np.minimum(low, highest)
+    low = np.where(at_bound[1], highest, low).clip(min=bounds[0])
     aligned = wanted - np.rint((wanted - low) * top / span) * span / top
     may_move = (aligned >= bounds[0]) & (aligned + span <= bounds[1]) & ~at_bound.any(0)
     return np.where(may_move, aligned, low), top / span
@@ -86,7 +88,8 @@ def _hull(ends: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _ratio(values: np.ndarray, divisors: np.ndarray) -> np.ndarray:
-    return values / np.where(divisors > 0, divisors, np.inf)
+    positive = np.where(divisors > 0, divisors, np.inf)
+    return values / positive
 
 
 def _rounding_errors(values: np.ndarray, below: np.ndarray, bits: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The true functions in floating point, accurate at any input, and the user's own."""
 
+import math
 import runpy
 import sys
 from collections.abc import Callable
@@ -42,14 +43,23 @@ def hard_sigmoid(x: np.ndarray) -> np.ndarray:
     return np.clip(x / 6 + 1 / 2, 0, 1)
 
 
+def gelu(x: np.ndarray) -> np.ndarray:
+    return x * (1 + erf(x / math.sqrt(2))) / 2
+
+
+def gelu_tanh(x: np.ndarray) -> np.ndarray:
+    cubic = x + 0.044715 * x**3
+    return x * sigmoid(math.sqrt(8 / math.pi) * cubic)
+
+
 # Where frameworks differ, the constants are PyTorch's defaults.
 FUNCTIONS: dict[str, Curve] = {
     "sigmoid": sigmoid,
     "sigmoid_derivative": sigmoid_derivative,
     "tanh": np.tanh,
     "relu": lambda x: np.maximum(x, 0),
-    "gelu": lambda x: x * (1 + erf(x / np.sqrt(2))) / 2,
-    "gelu_tanh": lambda x: x * sigmoid(np.sqrt(8 / np.pi) * (x + 0.044715 * x**3)),
+    "gelu": gelu,
+    "gelu_tanh": gelu_tanh,
     "silu": lambda x: x * sigmoid(x),
     "softplus": softplus,
     "mish": lambda x: x * np.tanh(softplus(x)),

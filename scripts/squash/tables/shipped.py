@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from squash_model.fit.corridor import MARGIN, Corridor, corridors
 from squash_model.fit.search import search
@@ -65,9 +66,10 @@ def _for_any_input(function: truth.Curve, out_frac: int) -> Iterator[Corridor]:
     frac = out_frac + 2
     whole = next(bits for bits in range(1, 6) if abs(g(np.array(2.0**bits))) < 1 / 8)
     edges = g(np.arange((1 << whole + frac) + 1) / 2**frac)
-    far = np.zeros(1 << whole + frac)
-    greatest = np.concatenate([np.maximum(edges[:-1], edges[1:]), far + max(edges[-1], 0)])
-    least = np.concatenate([np.minimum(edges[:-1], edges[1:]), far + min(edges[-1], 0)])
+    near = sliding_window_view(edges, 2)
+    far = np.broadcast_to([edges[-1], 0], near.shape)
+    intervals = np.concatenate([near, far])
+    greatest, least = intervals.max(1), intervals.min(1)
     for guard in (2, 3, 4, 5):
         low, high = np.ceil(greatest * 2**guard), np.ceil((least + 1 - MARGIN) * 2**guard) - 1
         form = Form(whole + frac, frac, ONES_COMPLEMENT, ramp=1, ramp_guard=guard, saturate=HIGH)
