@@ -19,7 +19,7 @@ from ..cost import Cost, Fabric
 from ..glue import fifo_cost, gearbox_cost
 from ..pace import Steps
 from .packed_conv import packed_options
-from .ram_conv import RamConv
+from .ram_conv import RamConv, as_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,6 +176,9 @@ def options(op: Conv, choices: Choices, source: Map) -> Iterator[StageBlock]:
     constant = [way for style, way in styles.items() if can_build(op, source.format, style)]
     yield from constant
     if "folded" in choices.engines or not constant:
+        if upright := as_column(op, source):
+            yield from (way for way in packed_options(op, choices, source) if way.taps > 1)
+            op, source = upright
         yield from packed_options(op, choices, source)
         smallest = FoldedConv.smallest(op, choices, source)
         for lanes, outputs in folded_lanes(op):

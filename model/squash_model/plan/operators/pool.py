@@ -116,7 +116,9 @@ class PoolBlock(StageBlock[Pool]):
         width = self.source.format.width + (0 if self.stage.kind == "max" else bits_for(self.stage.cells))
         bits = (self.lanes + (mean and any(window.pads))) * width
         total = self._axis_cost(fabric, 1, self.beats, bits)
-        if not self.is_whole:
+        if self.source.rows == window.kernel[0] == 1:  # A signal has nothing to keep for the next row.
+            total += Cost(4, bits)
+        elif not self.is_whole:
             total += self._axis_cost(fabric, 0, self.result.columns * self.beats, bits)
         if mean:
             top = width + self.stage.extra_bits

@@ -10,7 +10,7 @@ import numpy as np
 
 from ... import rom
 from ...fixed import Format
-from ...graph import Map
+from ...graph import Map, Window
 from ...ops.conv import Conv
 from ...rtl import MAX_LOOP, MAX_TABLE_BITS, Bits, Parameters, window_parameters
 from ..block import Choices, StageBlock
@@ -18,6 +18,24 @@ from ..cost import Cost, Fabric, bits_for
 from ..pace import Pace, Steps
 
 _SHALLOW_WORDS = range(17, 512)  # tables that take several LUTs a column, but may not fill a block RAM
+_LONG_ROW = 64  # pixels, from which a few rows outweigh the wider counters that a column needs
+
+
+def as_column(op: Conv, source: Map) -> tuple[Conv, Map] | None:
+    """The same stream as a map one pixel wide, if the windows of a long row need no other row.
+
+    The engines keep whole rows. So they then keep a few pixels of a signal, and not a few whole signals.
+    """
+    window = op.window
+    is_pointwise = window.kernel == window.stride == (1, 1)
+    if source.columns < _LONG_ROW or not (is_pointwise or source.rows == window.extent[0] == 1):
+        return None
+    _, left, _, right = window.pads
+    turned = Window(
+        (window.kernel[1], 1), (window.stride[1], 1), (left, 0, right, 0), (window.dilation[1], 1)
+    )
+    column = source._replace(rows=source.pixels, columns=1)
+    return replace(op, weights=op.weights.swapaxes(1, 2), window=turned), column
 
 
 @dataclass(frozen=True, eq=False)
