@@ -27,7 +27,8 @@ module sq_pool #(
     parameter integer USE_DSP        = 1,  // how a mean multiplies: see sq_multiply
     parameter integer OUT_LANES      = LANES,  // channels a beat out; a mean with no padding may divide fewer at once
     parameter integer SLIDE_DOWN     = 0,  // 1 where many windows overlap down the columns: see sq_pool_1d
-    parameter integer SLIDE_ACROSS   = 0   // likewise along the rows
+    parameter integer SLIDE_ACROSS   = 0,  // likewise along the rows
+    parameter integer COMPLEMENTS    = 0   // 1: a maximum keeps complements between its two axes, which suits iCE40
 ) (
     input  wire                                   clk,
     input  wire                                   rst,
@@ -46,6 +47,7 @@ module sq_pool #(
   localparam PADDED = PAD_TOP + PAD_LEFT + PAD_BOTTOM + PAD_RIGHT > 0;
   // The whole map is pooled as one long row.
   localparam WHOLE = !PADDED && KERNEL_ROWS == ROWS && KERNEL_COLUMNS == COLUMNS;
+  localparam INVERTS = COMPLEMENTS != 0 && AVERAGE == 0 && !WHOLE && SLIDE_ACROSS == 0;  // see sq_pool_1d
   // Where padding makes the number of cells vary, a lane of ones is summed beside the codes.
   localparam integer COUNTED = AVERAGE != 0 && PADDED ? 1 : 0;
   localparam integer BITS = (LANES + COUNTED) * WIDTH;
@@ -69,7 +71,7 @@ module sq_pool #(
   sq_pool_1d #(
       .SIZE(WHOLE ? CELLS : COLUMNS), .INNER(CHANNELS / LANES), .KERNEL(WHOLE ? CELLS : KERNEL_COLUMNS),
       .STRIDE(STRIDE_COLUMNS), .PAD(PAD_LEFT), .POSITIONS(OUT_COLUMNS), .LANES(LANES + COUNTED), .WIDTH(WIDTH),
-      .SUM(AVERAGE), .SLIDING(SLIDE_ACROSS)
+      .SUM(AVERAGE), .SLIDING(SLIDE_ACROSS), .INVERTED(INVERTS ? 1 : 0)
   ) along_rows (
       .clk(clk), .rst(rst),
       .s_axis_tdata(codes), .s_axis_tvalid(s_axis_tvalid), .s_axis_tready(s_axis_tready),
@@ -82,7 +84,7 @@ module sq_pool #(
       sq_pool_1d #(
           .SIZE(ROWS), .INNER(OUT_COLUMNS * CHANNELS / LANES), .KERNEL(KERNEL_ROWS), .STRIDE(STRIDE_ROWS),
           .PAD(PAD_TOP), .POSITIONS(OUT_ROWS), .LANES(LANES + COUNTED), .WIDTH(WIDTH), .SUM(AVERAGE),
-          .SLIDING(SLIDE_DOWN)
+          .SLIDING(SLIDE_DOWN), .INVERTED(INVERTS ? 2 : 0)
       ) down_columns (
           .clk(clk), .rst(rst),
           .s_axis_tdata(across), .s_axis_tvalid(across_valid), .s_axis_tready(across_ready),

@@ -17,7 +17,8 @@ module sq_pool_1d #(
     parameter integer LANES     = 2,  // codes a beat
     parameter integer WIDTH     = 8,  // bits a code, with room for the sum
     parameter integer SUM       = 0,  // 0: maximum; 1: sum
-    parameter integer SLIDING   = 0   // 1: use sq_pool_sliding
+    parameter integer SLIDING   = 0,  // 1: use sq_pool_sliding
+    parameter integer INVERTED  = 0   // 1: a maximum's registers hold complements; 2: those that feed it do
 ) (
     input  wire                   clk,
     input  wire                   rst,
@@ -87,8 +88,12 @@ module sq_pool_1d #(
         );
       end
 
+      // A comparator adds one code to the other's complement. An iCE40 takes a LUT to make that, unless a register has it.
+      localparam [BITS-1:0] FLIP = {BITS{INVERTED == 1}};
+
       // At each stride every running result moves up one place. The top one comes round, unless a window opens.
-      wire [OPEN*BITS-1:0] stored;
+      wire [OPEN*BITS-1:0] kept;
+      wire [OPEN*BITS-1:0] stored = kept ^ {OPEN{FLIP}};
       wire [(OPEN+1)*BITS-1:0] moved = {stored, stored[(OPEN-1)*BITS+:BITS]};
       wire unused = &moved[OPEN*BITS+:BITS];
       reg [OPEN*BITS-1:0] updated;
@@ -105,22 +110,22 @@ module sq_pool_1d #(
             code   = codes[n*WIDTH+:WIDTH];
             so_far = moves ? moved[place*BITS+n*WIDTH+:WIDTH] : stored[place*BITS+n*WIDTH+:WIDTH];
             if (SUM != 0) updated[place*BITS+n*WIDTH+:WIDTH] = fresh ? code : so_far + code;
-            else updated[place*BITS+n*WIDTH+:WIDTH] = fresh || code > so_far ? code : so_far;
+            else updated[place*BITS+n*WIDTH+:WIDTH] = fresh || (INVERTED == 2 ? so_far < code : code > so_far) ? code : so_far;
           end
         end
       end
 
       sq_line_buffer #(.WIDTH(OPEN * BITS), .DEPTH(INNER)) results (
-          .clk(clk), .rst(rst), .ce(step), .d(updated), .q(stored)
+          .clk(clk), .rst(rst), .ce(step), .d(updated ^ {OPEN{FLIP}}), .q(kept)
       );
 
       always @(posedge clk) begin
         if (advance) valid <= offered && (closes || closes_last);
-        if (advance) result <= closes_last ? updated[LAST_AGE%OPEN*BITS+:BITS] : updated[OLDEST%OPEN*BITS+:BITS];
+        if (advance) result <= FLIP ^ (closes_last ? updated[LAST_AGE%OPEN*BITS+:BITS] : updated[OLDEST%OPEN*BITS+:BITS]);
         if (step && last_beat) first <= last_cell;
         if (rst) {valid, first} <= 2'b01;
       end
-      assign {m_axis_tdata, m_axis_tvalid} = {result, valid};
+      assign {m_axis_tdata, m_axis_tvalid} = {result ^ FLIP, valid};
     end
   endgenerate
 endmodule

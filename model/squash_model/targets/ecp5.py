@@ -39,6 +39,7 @@ FAMILY = Family(
         suffix=".bit",
         reference="lfe5u-25f",
         pll=Pll(detector=(10, 400), vco=(400, 800), out_dividers=tuple(range(1, 129)), lowest=3.125),
+        large_options=("--placer=static", "--router=router2"),
     ),
 )
 

@@ -19,6 +19,7 @@ FAMILY = Family(
         least_dsp_bits=11,
         dsp_registers=1.7,
         dsp_adds=True,
+        bare_carries=True,
         flip_flop_cells=0.6,
     ),
     engine=EngineRates(direct=1.28, counted=1.8, phased=2.08, result_bit=2.2),

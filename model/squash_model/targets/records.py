@@ -35,6 +35,7 @@ class Rates:
     adder_after_dsp: float = 0.9  # the share of it that stays outside the block
     dsp_adds: bool = False  # whether a DSP block takes in the adder and the registers of a chain of products
     rows_in_adders: bool = False  # whether an adder's LUTs can also make a row of a product
+    bare_carries: bool = False  # whether a carry chain's inputs have no LUT before them, to invert one
     flip_flop_cells: float = 0  # logic cells that a flip-flop takes for itself
 
 
@@ -81,6 +82,7 @@ class Router:
     reference: str  # the device on which the library's Fmax is measured
     pll: Pll
     pads: tuple[str, ...] = ()  # Yosys commands for a top's ports, where nextpnr adds no buffers itself
+    large_options: tuple[str, ...] = ()  # that give a large design a faster clock
 
     def pin_file(self, pins: Mapping[str, str]) -> str:
         return "".join(self.pin_lines.format(port=port, pin=pin) for port, pin in pins.items())

@@ -27,6 +27,7 @@ from squash_tb.synthesis.yosys import elaborate, read_ports, run_yosys
 PIN_SAVER = Path(__file__).with_name("sq_pin_saver.v")
 _WRAPPER = "squash_wrapper"
 _CLOCK = "clk"
+_LARGE_LUTS = 8000
 _WRAPPER_PORTS = (_CLOCK, "serial_in", "serial_out")
 
 
@@ -63,7 +64,7 @@ def fmax(
     netlist = fitted(dut, part, block_ram=block_ram, dsp=dsp)
     joined = inside(Dut(_WRAPPER, {}, [PIN_SAVER], {"wrapper.v": _wrapper(netlist)}), netlist, part)
     pins = router.pin_file(dict(zip(_WRAPPER_PORTS, part.spare_pins, strict=False)))
-    options = ["--timing-allow-fail", "--seed"]
+    options = [*_options_for(netlist, router), "--timing-allow-fail", "--seed"]
     runs = [route(joined, part, [*options, str(seed)], pins) for seed in range(1, seeds + 1)]
     return timing(part, netlist, runs)
 
@@ -88,8 +89,13 @@ def bitstream(
         f"hierarchy -purge_lib -top {netlist.module}",
         *router.pads,
     ]
-    run = route(_as_json(netlist, script, {}), part, [], pins.read_text("utf-8-sig", "replace") + "\n")
+    text = pins.read_text("utf-8-sig", "replace") + "\n"
+    run = route(_as_json(netlist, script, {}), part, _options_for(netlist, router), text)
     return timing(part, netlist, [run]), pack(run, part)
+
+
+def _options_for(netlist: Netlist, router: Router) -> list[str]:
+    return list(router.large_options) if netlist.area.luts >= _LARGE_LUTS else []
 
 
 def _count_pins(dut: Dut, part: Device) -> None:
@@ -163,6 +169,10 @@ def inside(top: Dut, netlist: Netlist, part: Device, block_ram: bool = False) ->
 
 
 def _as_json(netlist: Netlist, script: list[str], texts: dict[str, str]) -> Path:
+    if netlist.area.luts >= _LARGE_LUTS:
+        # Carry cells' names all end alike, and nextpnr's time to tell them apart grows with their square.
+        script = [*script, "rename -enumerate c:*"]
+
     def make(folder: Path, work: Path) -> None:
         shutil.copy(netlist.file, work)
         for name, text in texts.items():

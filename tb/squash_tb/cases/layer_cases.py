@@ -225,6 +225,7 @@ def directed() -> list[StreamCase]:
         window("window-small-map", grid(2, 3, 2, 2), Window((3, 4), pads=(0, 0, 2, 3))),
         window("window-strided", grid(5, 7, 3, 2), Window((3, 3), (2, 2), (1, 0, 1, 1))),
         pool("max-pool", grid(5, 6, 6, 3, signed=True), 2, Window((3, 3), (2, 2), _SAME)),
+        pool("max-pool-complements", grid(4, 6, 2, 3), 1, Window((3, 3), (1, 2)), complements=True),
         pool("mean-pool-padded", grid(5, 4, 2, 3), 2, Window((3, 3), (1, 1), (1, 1, 2, 1)), 1),
         pool("mean-pool", grid(6, 4, 2, 3, signed=True), 1, Window((3, 2), (3, 2)), 0),
         pool("max-pool-few", grid(6, 9, 1, 4), 1, Window((5, 7), (1, 2), (0, 1, 1, 1))),

@@ -22,6 +22,7 @@ _FEW_WINDOWS = 4  # Up to this many open at once, a running result for each is t
 class PoolBlock(StageBlock[Pool]):
     dividers: int | None = None  # lanes out, where a mean of the whole map has fewer than go in
     sliding: tuple[bool, bool] = (False, False)  # whether each axis uses sq_pool_sliding
+    complements: bool = False  # for bare carry chains
     module = "sq_pool"
 
     @property
@@ -109,6 +110,7 @@ class PoolBlock(StageBlock[Pool]):
             "OUT_LANES": self.out_lanes,
             "SLIDE_DOWN": int(self.sliding[0]),
             "SLIDE_ACROSS": int(self.sliding[1]),
+            "COMPLEMENTS": int(self.complements),
         }
 
     def cost(self, fabric: Fabric) -> Cost:
@@ -147,8 +149,9 @@ class PoolBlock(StageBlock[Pool]):
 
 
 def options(op: Pool, choices: Choices, source: Map) -> Iterator[StageBlock]:
+    complements = choices.device is not None and choices.device.family.rates.bare_carries
     for lanes in divisors(source.channels):
-        block = PoolBlock(source, lanes, op, None)
+        block = PoolBlock(source, lanes, op, None, complements=complements)
         ways = [(False, True) if block.open_windows(axis) > _FEW_WINDOWS else (False,) for axis in (0, 1)]
         yield from (replace(block, sliding=(down, across)) for down, across in product(*ways))
         if block.is_whole and block.multipliers:
