@@ -171,11 +171,13 @@ def serial_requantise() -> StreamCase:
     )
 
 
-def wide_requantise(width: int) -> StreamCase:
+def wide_requantise(width: int, shift: int, out_w: int) -> StreamCase:
     """Both operands are wider than 18 bits. With so many channels, each bit of the tables changes."""
-    rng, channels, shift = seeded("wide"), 12, width + 12
+    rng, channels, half = seeded("wide"), 12, 1 << out_w - 1
     multiplier = rng.integers(-(1 << 20), 1 << 20, channels)
-    stage = Requantise("wide", multiplier, rng.integers(-4 << shift, 4 << shift, channels), shift, -128, 127)
+    stage = Requantise(
+        "wide", multiplier, rng.integers(-4 << shift, 4 << shift, channels), shift, -half, half - 1
+    )
     source = grid(1, 2, channels, width, signed=True)
     return block_case(f"requantise-wide-{width}", RequantiseBlock(source, 1, stage, None))
 
@@ -236,8 +238,9 @@ def directed() -> list[StreamCase]:
         pad("pad", grid(3, 2, 3, 8), (1, 2, 2, 1)),
         requantise("requantise", grid(2, 2, 6, 7, signed=True), 2, -6, 5, dsps=0),
         serial_requantise(),
-        wide_requantise(19),
-        wide_requantise(22),
+        wide_requantise(19, shift=31, out_w=8),
+        wide_requantise(22, shift=34, out_w=8),
+        wide_requantise(20, shift=3, out_w=32),  # Here the low bits of the product show.
         narrowed("requantise-narrowed", 9, 7, lanes=2),
         requantise("requantise-relu", grid(2, 2, 4, 6), 1, 0, 7, dsps=None, ties_to_even=True),
         requantise("requantise-ties", grid(1, 2, 3, 4, signed=True), 1, -8, 7, dsps=None, ties_to_even=True),
