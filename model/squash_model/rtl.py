@@ -84,6 +84,11 @@ def parameter_list(parameters: Parameters, indent: str = "    ") -> str:
     return ",\n".join(f"{indent}.{name}({literal(value)})" for name, value in parameters.items())
 
 
+def stream_ports(side: str, nets: str, *more: str) -> str:
+    """The connections of an s_axis or m_axis stream to the nets whose names start with `nets`."""
+    return ", ".join(f".{side}_axis_t{name}({nets}{name})" for name in ("data", "valid", "ready", *more))
+
+
 def module_file(comment: str, module: str) -> str:
     """A generated module, between the lines that each of the library's files has."""
     heading = f"// Written by squash. {comment}\n`default_nettype none\n// verilator lint_off TIMESCALEMOD"

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from squash_model.files import replacing
+from squash_model.fixed import Format
 from squash_model.images import ImageSource
 from squash_model.network.evaluate import evaluate
 from squash_tb.harness import Bus
@@ -43,16 +44,18 @@ def vectors(
     ):
         for batch in chosen.batches(batches.batch_size(source, result)):
             codes = quantised.encode(batch)
-            inputs.write(_hex_lines(in_bus, codes))
-            outputs.write(_hex_lines(out_bus, evaluate(quantised.network, codes)))
+            inputs.write(_hex_lines(design, in_bus, codes))
+            outputs.write(_hex_lines(design, out_bus, evaluate(quantised.network, codes)))
     return {
         "frames": len(chosen),
-        "input_beats": source.size // in_bus.lanes,
-        "output_beats": result.size // out_bus.lanes,
+        "input_beats": design.datapath.in_frame,
+        "output_beats": design.datapath.out_frame,
     }
 
 
-def _hex_lines(bus: Bus, codes: np.ndarray) -> bytes:
+def _hex_lines(design: Design, bus: Bus, codes: np.ndarray) -> bytes:
+    if packing := design.packing:
+        bus, codes = Bus(Format(8, False), packing.bus_bytes), packing.packets(codes, bus.format.width)[0]
     words, width = bus.pack(codes), -(-bus.width // 4)
     digits = np.frombuffer(words[:, ::-1].tobytes().hex().encode(), np.uint8).reshape(len(words), -1)
     return np.pad(digits[:, -width:], [(0, 0), (0, 1)], constant_values=ord("\n")).tobytes()

@@ -69,6 +69,14 @@ class Datapath:
         """The clocks without a beat after which it has hung."""
         return 2 * (self.latency + _PIPELINE_CLOCKS)
 
+    def to_lanes(self, codes: np.ndarray) -> np.ndarray:
+        """What the input bus carries for these frames."""
+        return codes
+
+    def from_lanes(self, lanes: np.ndarray, frames: int) -> np.ndarray:
+        """The maps in what the output bus carried."""
+        return lanes.reshape(frames, *self.result.shape)
+
     def prepare(self, options: Options) -> None:
         harness.prepare(self.dut, self.in_bus, self.out_bus, options)
 
@@ -81,7 +89,9 @@ class Datapath:
         drain = min(self.patience // 2, 1000)
         settings = {"patience": self.patience, "drain": drain, "in_frame": self.in_frame} | settings
         settings |= {"out_beats": frames * self.out_frame, "out_frame": self.out_frame}
-        result = harness.stream(self.dut, self.in_bus, self.out_bus, codes, options, **settings)
+        result = harness.stream(
+            self.dut, self.in_bus, self.out_bus, self.to_lanes(codes), options, **settings
+        )
         if self.dut.has_port("m_axis_tlast") and self.dut.has_port("frame_error"):
             wrong = np.flatnonzero(result.last != (np.arange(1, len(result.last) + 1) % self.out_frame == 0))
             if len(wrong):
@@ -90,4 +100,4 @@ class Datapath:
                 )
             if result.frame_errors and "last" not in settings:
                 raise SimulationError(options.explain(f"{self.dut.module}: frame_error rose on good frames"))
-        return replace(result, codes=result.codes.reshape(frames, *self.result.shape))
+        return replace(result, codes=self.from_lanes(result.codes, frames))

@@ -29,7 +29,9 @@ class PackedDatapath(Datapath):
         size = packing.bus_bytes
         lanes, sent = Bus(Format(9, False), size), plain.result._replace(format=plain.out_bus.format)
         latency = plain.latency + packing.beats(plain.source) + packing.beats(sent)
-        return cls(_keep_in_data(plain.dut, size), plain.source, plain.result, lanes, lanes, latency, packing, sent)
+        return cls(
+            _keep_in_data(plain.dut, size), plain.source, plain.result, lanes, lanes, latency, packing, sent
+        )
 
     @property
     def in_frame(self) -> int:

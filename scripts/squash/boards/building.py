@@ -10,6 +10,7 @@ from squash_model.errors import SquashError
 from squash_model.files import discard, write_whole
 from squash_model.targets import boards
 from squash_tb import processes
+from squash_tb.synthesis.counting import RESOURCES
 
 from ..design import Design
 from ..synthesis.design import result_file
@@ -18,6 +19,7 @@ from . import routing, shell
 from .clients import client_for
 
 RESULTS = Path("build/board")
+_SURELY_OVER = 1.3  # times the room, by an estimate
 _LOADER = "openFPGALoader"
 
 
@@ -47,9 +49,12 @@ def board(
     core = client_for(design, chosen).core
     core = core if clock_mhz is None else replace(core, clock_mhz=chosen.clock(clock_mhz).mhz)
     try:
+        _check_estimate(design, chosen)
         routed = routing.route(core, chosen)
     except DoesNotFit as error:
-        raise DoesNotFit(f"{error}. `squash compile --board {board}` plans one that leaves room") from None
+        raise DoesNotFit(
+            f"{error}\n`squash compile --board {chosen.name}` plans a design that leaves room"
+        ) from None
     result = {
         "board": chosen.name,
         "device": chosen.device.name,
@@ -68,3 +73,13 @@ def board(
         if done.status:
             raise SquashError(f"{bitstream} is written, but {_LOADER} failed:\n{done.log.strip()}")
     return result
+
+
+def _check_estimate(design: Design, board: boards.Board) -> None:
+    """Spare the wait for synthesis where the planner's estimate leaves no doubt."""
+    uses = design.manifest.get("estimate", {}).get(board.device.family.name, {})
+    estimate, room = uses.get("with_dsp" if board.device.dsps else "without_dsp", {}), routing.room(board)
+    for name, label in RESOURCES.items():
+        if estimate.get(name, 0) > _SURELY_OVER * getattr(room, name):
+            short = f"it needs an estimated {estimate[name]:,g} {label} of {getattr(room, name):,}"
+            raise routing.no_room(board, short)

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from squash_model import rtl
+from squash_model.rtl import stream_ports
 from squash_model.targets.boards import Board
 from squash_tb.bus import Bus
 from squash_tb.dut import Dut
@@ -13,7 +14,7 @@ from squash_tb.dut import Dut
 from ..design import Design
 from ..synthesis.design import family_for
 from .link import Link
-from .shell import Core, stream_ports
+from .shell import Core
 
 _MODULE = "sq_board_core"
 
@@ -82,11 +83,10 @@ endmodule
     def run(self, link: Link, codes: np.ndarray) -> np.ndarray:
         path = self.datapath
         size = _bytes(path.out_bus)
-        answer = link.exchange(
-            path.in_bus.pack(codes).tobytes(), len(codes) * path.out_frame * size, path.patience
-        )
+        data = path.in_bus.pack(path.to_lanes(codes)).tobytes()
+        answer = link.exchange(data, len(codes) * path.out_frame * size, path.patience)
         words = np.frombuffer(answer, np.uint8).reshape(-1, size)
-        return path.out_bus.unpack(words).reshape(len(codes), *path.result.shape)
+        return path.from_lanes(path.out_bus.unpack(words), len(codes))
 
 
 def _bytes(bus: Bus) -> int:

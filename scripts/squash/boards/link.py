@@ -96,11 +96,12 @@ class Link:
     def _await(self, open: bool) -> tuple[Reply | None, int]:
         """The reply to the latest request, if it comes in time, and the number of bytes that were read."""
         deadline, pending, size = time.monotonic() + self.pace.timeout, b"", 0
-        while time.monotonic() < deadline:
+        while True:
             chunk = self.port.read(self.port.in_waiting or 1)
             size += len(chunk)
             *whole, pending = (pending + chunk).split(FLAG)
             for reply in map(Reply.parse, filter(None, map(unframe, whole))):
                 if (reply.tag, reply.open) == (self._tag, open):
                     return reply, size
-        return None, size
+            if time.monotonic() >= deadline:
+                return None, size

@@ -1,5 +1,6 @@
 """From a core to a bitstream that meets timing on a board."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def route(core: Core, board: Board) -> Routed:
     for misses in range(1, _ATTEMPTS + 1):
         with working(f"Placing and routing for {clock.mhz:.4g} MHz"):
             options = ["--timing-allow-fail", "--freq", f"{clock.mhz:.4f}"]
-            run = place.route(whole_netlist(core, board, clock), board.device, options, pins)
+            run = _placed(whole_netlist(core, board, clock), board, options, pins)
             timing = place.timing(board.device, netlist, [run])
             if timing.mhz >= clock.mhz:
                 return Routed(
@@ -82,3 +83,13 @@ def route(core: Core, board: Board) -> Routed:
         f"the design misses timing on the {board.name}: it reaches {timing.mhz:.4g} MHz, and the lowest "
         f"clock is {lowest.mhz:.4g} MHz. Its critical path is in {timing.log}"
     )
+
+
+def _placed(design: Path, board: Board, options: list[str], pins: str) -> Path:
+    """LUTs and flip-flops share cells, so only placement shows whether a nearly full design fits."""
+    try:
+        return place.route(design, board.device, options, pins)
+    except SquashError as error:
+        if re.search("no BELs remaining|Failed to expand region|Unable to find legal placement", str(error)):
+            raise no_room(board, f"its logic cannot be placed.\n{error}") from None
+        raise

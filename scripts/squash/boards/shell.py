@@ -4,12 +4,13 @@ import hashlib
 from dataclasses import dataclass, replace
 
 from squash_model import link, rtl
+from squash_model.rtl import stream_ports
 from squash_model.targets.boards import Board
 from squash_model.targets.pll import Clock
 from squash_tb.dut import Dut
 
 TOP = "sq_board_top"
-SHELL_LUTS, SHELL_FLIP_FLOPS, SHELL_BLOCK_RAMS = 450, 300, 2  # the most that it takes, on any family
+SHELL_LUTS, SHELL_FLIP_FLOPS, SHELL_BLOCK_RAMS = 276, 217, 2  # on an iCE40
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,3 @@ endmodule
 """
     text = rtl.module_file("It joins a core to a board's clock and serial port.", module)
     return Dut(TOP, {}, rtl.sources("sq_pll", "sq_shell"), {f"{TOP}.v": text})
-
-
-def stream_ports(side: str, nets: str) -> str:
-    """The connections of an s_axis or m_axis stream to the nets whose names start with `nets`."""
-    return ", ".join(f".{side}_axis_t{name}({nets}{name})" for name in ("data", "valid", "ready"))

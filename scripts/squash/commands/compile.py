@@ -45,6 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--activation", metavar="UNIT", help="the unit for Tanh or Sigmoid, such as shift_tanh"
     )
     image_options.add_fit(parser)
+    parser.add_argument("--board", metavar="NAME", help="as --device, with room for squash board's link")
+    parser.add_argument(
+        "--bus-width", type=int, metavar="N", help="32, 64 or 128: both streams so wide, with tkeep, for DMA"
+    )
     parser.add_argument("--top", default="squash_top", metavar="NAME", help="the top module's name")
     parser.add_argument(
         "--leaves", default="portable", help="portable (the default), or xc7 for its primitives"

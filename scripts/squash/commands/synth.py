@@ -11,7 +11,7 @@ from squash_model.files import discard, write_whole
 
 from .. import arguments
 
-_DESIGN_ONLY = ("device", "pins", "package", "dsp")
+_DESIGN_ONLY = ("device", "pins", "package", "top", "dsp")
 _LIBRARY_FILE = "library.json"
 _LIBRARY_ONLY = ("module", "cluster")
 
@@ -31,7 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--out", type=Path, default=Path("build/synth"), help="the folder for results")
     design = parser.add_argument_group("for a design")
     design.add_argument("--device", metavar="NAME", help="place and route for this part, such as up5k or 85f")
-    design.add_argument("--pins", type=Path, metavar="FILE", help="a .pcf or .lpf file: write a bitstream")
+    design.add_argument(
+        "--pins", type=Path, metavar="FILE", help="a .pcf, .lpf or .cst file: write a bitstream"
+    )
+    design.add_argument("--top", metavar="FILE", help="your own top: a Verilog file, or a module in files.f")
     design.add_argument("--package", help="the part's package by nextpnr's name, such as sg48 or CABGA256")
     design.add_argument("--dsp", action="store_true", help="allow DSP blocks, as --device does")
     library = parser.add_argument_group("for the library")

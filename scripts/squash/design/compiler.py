@@ -10,15 +10,18 @@ from typing import Any
 from squash_model import rtl, targets
 from squash_model.errors import SquashError
 from squash_model.formats import load_model
+from squash_model.graph import Graph
 from squash_model.images import ImageSource, open_images
 from squash_model.model import Model
 from squash_model.network import store
+from squash_model.packing import Packing
 from squash_model.plan import GOALS, Fabric, Plan, check_size, fit_device, plan, top_files
 from squash_model.plan.block import StageBlock
 from squash_model.plan.top import check_name, instance_name
 from squash_model.quantise import Quantised
-from squash_model.targets import LEAVES
+from squash_model.targets import LEAVES, boards
 
+from ..boards.routing import room
 from . import curve, documents, folder
 from .calibration import CHOICES, calibrated
 from .stored import MODEL_STEM, NETWORK_FILE, Design
@@ -39,11 +42,15 @@ def compile_model(
     std: float | Sequence[float] = 1,
     activation: str | None = None,
     fit: str = "resize",
+    board: str | None = None,
+    bus_width: int | None = None,
     top: str = rtl.DEFAULT_TOP,
     leaves: str = "portable",
 ) -> Design:
     """Quantise and plan a model, and write a design that stands alone into the folder `out`."""
     out, part = Path(out), targets.device(device) if device else None
+    part = _beside_shell(board, part) if board else part
+    packing = None if bus_width is None else Packing(bus_width)
     check_name(top)
     if leaves not in LEAVES or (part and leaves not in ("portable", part.family.name)):
         raise SquashError(f"leaves must be {' or '.join(LEAVES)}, and suit the device, not {leaves!r}")
@@ -61,11 +68,7 @@ def compile_model(
     settings |= {"scale": scale, "mean": mean, "std": std}
     quantised, calibration, notes = calibrated(float_model, images, settings)
     network = quantised.network
-    planned = (
-        fit_device(network, part, clocks_per_frame, leaves, fastest)
-        if part
-        else plan(network, clocks_per_frame, leaves=leaves)
-    )
+    planned = _plan(network, part, clocks_per_frame, leaves, fastest, packing)
 
     manifest = {
         "format": folder.FORMAT,
@@ -80,7 +83,9 @@ def compile_model(
         **_describe(planned, quantised, float_model, part.family if part else targets.DEFAULT_FAMILY),
         "curve": curve.points(network, planned, part, leaves),
     }
-    texts = rtl.standalone(top, top_files(planned, top))
+    if packing:
+        manifest |= {"bus_width": packing.width, "clocks_per_frame": packing.clocks_per_frame(planned)}
+    texts = rtl.standalone(top, packing.top_files(planned, top) if packing else top_files(planned, top))
     texts |= documents.file_lists(top, list(texts)) | {"report.md": documents.report(manifest)}
     stored = io.BytesIO()
     store.save(network, stored)
@@ -93,6 +98,30 @@ def compile_model(
     design = Design.open(out)
     design.manifest["notes"] += kept
     return design
+
+
+def _beside_shell(name: str, part: targets.Device | None) -> targets.Device:
+    if part:
+        raise SquashError("--board names the device too: leave out --device")
+    return room(boards.board(name))
+
+
+def _plan(
+    network: Graph,
+    part: targets.Device | None,
+    clocks: int | None,
+    leaves: str,
+    fastest: str,
+    packing: Packing | None,
+) -> Plan:
+    """No faster than its bus, which would only waste area."""
+    fewest = packing.fewest_clocks(network, clocks) if packing else 0
+    planned = (
+        fit_device(network, part, clocks, leaves, fastest) if part else plan(network, clocks, leaves=leaves)
+    )
+    if clocks is None and planned.clocks_per_frame < fewest:
+        return _plan(network, part, fewest, leaves, fastest, packing)
+    return planned
 
 
 def _describe(planned: Plan, quantised: Quantised, model: Model, family: targets.Family) -> dict[str, Any]:

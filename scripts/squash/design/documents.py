@@ -9,6 +9,10 @@ from tabulate import tabulate
 from . import curve
 
 _LISTED_STEPS = 8
+_BUS = """\
+- Those beats are inside. On the ports, a frame is one packet of {width}-bit beats with tkeep: its codes by
+  row, column and channel, each in whole bytes, little-endian.
+"""
 
 
 def file_lists(top: str, names: list[str]) -> dict[str, str]:
@@ -67,6 +71,8 @@ def report(manifest: dict[str, Any]) -> str:
     ]
     device = f", planned for {manifest['device']}" if manifest["device"] else ""
     notes = "".join(f"- {_text(note)}\n" for note in manifest["notes"])
+    if width := manifest.get("bus_width"):
+        notes = _BUS.format(width=width) + notes
     return f"""\
 # `{manifest["top"]}`
 

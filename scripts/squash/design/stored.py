@@ -12,10 +12,12 @@ from squash_model.formats import load_model
 from squash_model.layout import Layout
 from squash_model.model import Model
 from squash_model.network import store
+from squash_model.packing import Packing
 from squash_model.quantise import Quantised
 from squash_tb.dut import Dut
 from squash_tb.frames import Datapath
 from squash_tb.harness import Bus
+from squash_tb.packed import PackedDatapath
 from squash_tb.primitives import with_primitives
 
 from .folder import MANIFEST, read_manifest
@@ -80,6 +82,11 @@ class Design:
         return chosen | (self.quantised.coding.pixels or {})
 
     @property
+    def packing(self) -> Packing | None:
+        """Its bus, if it was compiled with a bus width."""
+        return Packing(width) if (width := self.manifest.get("bus_width")) else None
+
+    @property
     def usual_outputs(self) -> dict[str, float]:
         """The size of the float outputs in calibration, if it had any."""
         return (self.manifest.get("calibration") or {}).get("outputs", {})
@@ -114,7 +121,7 @@ class Design:
 
     @property
     def buses(self) -> tuple[Bus, Bus]:
-        """What tdata carries, in and out."""
+        """What tdata carries, in and out, before any `packing`."""
         source, output = self.quantised.network.input, self.manifest["output"]
         lanes = Format(output["lane_bits"], signed=True)
         return Bus(source.format, source.channels), Bus(
@@ -125,10 +132,11 @@ class Design:
     def datapath(self) -> Datapath:
         """The design ready to simulate."""
         network, leaves = self.quantised.network, self.manifest["leaves"]
-        return Datapath(
+        plain = Datapath(
             self.dut if leaves == "portable" else with_primitives(self.dut, leaves),
             network.input,
             network.maps[-1],
             *self.buses,
             latency=sum(block["clocks"] for block in self.manifest["blocks"]),
         )
+        return PackedDatapath.around(plain, self.packing) if self.packing else plain

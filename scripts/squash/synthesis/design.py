@@ -1,5 +1,6 @@
 """Synthesis of a compiled design, with the planner's estimate beside the result."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from squash_model import targets
 from squash_model.errors import SquashError
 from squash_model.files import discard, write_whole
+from squash_tb.cores.files import read_text
+from squash_tb.dut import Dut
 from squash_tb.synthesis.counting import RESOURCES
 from squash_tb.synthesis.netlist import area
 
@@ -25,12 +28,14 @@ def synth(
     seeds: int = 1,
     pins: Path | str | None = None,
     package: str | None = None,
+    top: Path | str | None = None,
     out: Path | str = RESULTS,
 ) -> dict[str, Any]:
     """The area of a design on a family, with block RAM, and with DSP blocks if `dsp` is set.
 
-    A `device` implies its family and its DSP blocks. An iCE40 or ECP5 is also placed and routed, unless
-    `seeds` is 0. With a .pcf or .lpf file in `pins`, the real top is routed, to a bitstream in `out`.
+    A `device` implies its family and its DSP blocks. It is also placed and routed where that can be done,
+    unless `seeds` is 0. With a pin file in `pins`, the real top is routed, to a bitstream in `out`.
+    `top` is the user's own: a Verilog file, or the name of a module in the design's files.f.
     """
     part = targets.device(device) if device else None
     folder = design.folder if isinstance(design, Design) else Path(design)
@@ -43,25 +48,26 @@ def synth(
     if part and part.packages and package:
         part = part.in_package(package)
     dsp = part.dsps > 0 if part else dsp
+    dut = own_top(design, top) if top else design.dut
     clocks = design.manifest["clocks_per_frame"]
     result: dict[str, Any] = {
-        "top": design.dut.module,
-        "digest": design.dut.digest,
+        "top": dut.module,
+        "digest": dut.digest,
         "clocks_per_frame": clocks,
     }
 
     timing = None
     if part and pins:
-        timing, packed = place.bitstream(design.dut, part, Path(pins))
+        timing, packed = place.bitstream(dut, part, Path(pins))
         target = result_file(folder, part.name, packed.suffix, out)
         write_whole(target, packed.read_bytes())
         result["bitstream"] = str(target)
     elif part and part.nextpnr and seeds:
-        timing = place.fmax(design.dut, part, seeds=seeds, block_ram=True, dsp=True)
+        timing = place.fmax(dut, part, seeds=seeds, block_ram=True, dsp=True)
     if part:
-        used = place.fitted(design.dut, part, block_ram=True, dsp=dsp).area
+        used = place.fitted(dut, part, block_ram=True, dsp=dsp).area
     else:
-        used = area(design.dut, family, block_ram=True, dsp=dsp)
+        used = area(dut, family, block_ram=True, dsp=dsp)
 
     estimates = design.manifest["estimate"].get(family, {})  # An earlier squash knew fewer families.
     result |= asdict(used) | {"estimate": estimates.get("with_dsp" if dsp else "without_dsp", {})}
@@ -72,6 +78,22 @@ def synth(
         result |= {"fmax_mhz": timing.mhz, "fmax_seeds": timing.seeds, "sites": timing.used}
         result |= {"frames_per_second": round(timing.mhz * 1e6 / clocks, 1), "route_seconds": timing.seconds}
     return result
+
+
+def own_top(design: Design, top: Path | str) -> Dut:
+    """The design under a module that it lists, or under the one that a file is named after."""
+    file, texts = Path(top), design.dut.files
+    if file.suffix in (".v", ".sv"):
+        if file.name in texts and file.resolve().parent != design.folder.resolve():
+            raise SquashError(f"the design has a file named {file.name} too: rename {file}")
+        texts = texts | {file.name: read_text(file)}
+    modules = re.findall(r"^\s*module\s+(\w+)", texts.get(file.name, "\n".join(texts.values())), re.MULTILINE)
+    if file.name in texts and len(modules) == 1:
+        return Dut(modules[0], {}, (), texts)
+    if file.stem not in modules:
+        where = file if file.name in texts else "the design's files.f"
+        raise SquashError(f"there is no module {file.stem} in {where}")
+    return Dut(file.stem, {}, (), texts)
 
 
 def result_file(folder: Path, target: str, suffix: str, out: Path | str) -> Path:

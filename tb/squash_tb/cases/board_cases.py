@@ -9,22 +9,16 @@ import numpy as np
 
 from squash_model import link, rtl
 from squash_model.fixed import Format
-from squash_tb.dut import VERILOG, Dut
 from squash_tb.harness import Bus
 from squash_tb.link_twin import LinkTwin
 
-from .case import StreamCase, hard_frames
+from .case import StreamCase, bench, hard_frames
 
 Script = Callable[[np.random.Generator], Iterator[tuple[int, int]]]  # endless actions, each with a byte
 _IDENTITY = bytes.fromhex("7e81ff007d5aa5")
 _BYTE, _END, _TAKE, _FINISH, _GIVE, _PULL, _RESET = range(7)
 _SEND, _NOTHING, _GLITCH, _UNLOCK = range(4)
 _WAIT_W = 3
-
-
-def _bench(name: str, parameters: rtl.Parameters) -> Dut:
-    file = VERILOG / f"bench_{name}.v"
-    return Dut(file.stem, parameters, [file, *rtl.sources(used_by=[file.read_text()])])
 
 
 def _bus(width: int) -> Bus:
@@ -42,7 +36,7 @@ def timers(bit_time: int, beats: int = 8) -> StreamCase:
     def draw(rng: np.random.Generator, frames: int) -> np.ndarray:
         return rng.integers(3, 16, (frames, beats))
 
-    dut = _bench("timers", {"BIT_TIME": bit_time, "WAIT_W": _WAIT_W})
+    dut = bench("timers", {"BIT_TIME": bit_time, "WAIT_W": _WAIT_W})
     return StreamCase(
         f"timers-{bit_time}", dut, _bus(4), _bus(16), draw, model, 4, beats * (bit_time // 4 + 2)
     )
@@ -50,7 +44,7 @@ def timers(bit_time: int, beats: int = 8) -> StreamCase:
 
 def uart(bit_time: int) -> StreamCase:
     draw = partial(hard_frames, Format(8, False), (8,))
-    dut = _bench("uart", {"BIT_TIME": bit_time})
+    dut = bench("uart", {"BIT_TIME": bit_time})
     return StreamCase(f"uart-{bit_time}", dut, _bus(8), _bus(8), draw, np.copy, 6, 8 * 12 * bit_time / 64)
 
 
@@ -114,7 +108,7 @@ def _link_parameters(address_w: int) -> dict[str, rtl.Parameter]:
 def packet_link(address_w: int) -> StreamCase:
     size, beats = 1 << address_w, 700
     draw, model = partial(_scripted, partial(_link_script, size), beats), partial(_link_ports, size)
-    dut = _bench("link", _link_parameters(address_w))
+    dut = bench("link", _link_parameters(address_w))
     return StreamCase(
         f"link-{address_w}", dut, _bus(11), _bus(21), draw, partial(_replayed, model), 4, 9 * beats
     )
@@ -158,7 +152,7 @@ def shell(bit_time: int = 390) -> StreamCase:
     """`bit_time` is within 2% of the bench's six clocks."""
     size, beats = 16, 200
     draw, model = partial(_scripted, partial(_shell_script, size), beats), partial(_shell_line, size)
-    dut = _bench("shell", {"BIT_TIME": bit_time, **_link_parameters(4)})
+    dut = bench("shell", {"BIT_TIME": bit_time, **_link_parameters(4)})
     return StreamCase(
         f"shell-{bit_time}", dut, _bus(10), _bus(9), draw, partial(_replayed, model), 3, 70 * beats
     )

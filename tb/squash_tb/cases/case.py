@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from squash_model import rtl
 from squash_model.fixed import Format
 from squash_tb.checker import check_equal
-from squash_tb.dut import Dut
+from squash_tb.dut import VERILOG, Dut
 from squash_tb.harness import NO_STALLS, STALL_PATTERNS, Bus, Result, Stalls, stream
 from squash_tb.launcher import Options, SimulationError
 
@@ -18,6 +19,12 @@ _BACKED_UP = Stalls(0.3, 0.5, spell=8)  # The sink is the slower, so a reset fin
 
 def seeded(*keys: int | str) -> np.random.Generator:
     return np.random.default_rng([zlib.crc32(key.encode()) if isinstance(key, str) else key for key in keys])
+
+
+def bench(name: str, parameters: rtl.Parameters) -> Dut:
+    """One of the tops that give stream ports to modules which lack them, or have more."""
+    file = VERILOG / f"bench_{name}.v"
+    return Dut(file.stem, parameters, [file, *rtl.sources(used_by=[file.read_text()])])
 
 
 def hard_frames(codes: Format, shape: tuple[int, ...], rng: np.random.Generator, frames: int) -> np.ndarray:

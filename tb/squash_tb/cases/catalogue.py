@@ -36,6 +36,7 @@ _ALSO_AS_GATES = (
     "resize",
     "crop",
     "argmax",
+    "repack-4-3",
 )
 
 

@@ -11,7 +11,7 @@ from squash_model.rtl import Parameters
 from squash_tb.dut import Dut
 from squash_tb.harness import Bus
 
-from .case import StreamCase, hard_frames
+from .case import StreamCase, bench, hard_frames
 
 _FRAMES = 40
 
@@ -72,8 +72,35 @@ def frame_out(beats: int, width: int = 2, lanes: int = 2, signed: bool = True, s
     return _moving("sq_frame_out", parameters, source, sink, beats * lanes, beats)
 
 
+def repack(in_bytes: int, out_bytes: int, longest: int) -> StreamCase:
+    """Packets of `longest` bytes, which fill whole beats out, or of one fewer in as many beats."""
+    in_size = -(-longest // in_bytes) * in_bytes
+
+    def draw(rng: np.random.Generator, frames: int) -> np.ndarray:
+        lengths = longest - np.append(rng.integers(2, size=frames - 1), 0)
+        return (np.arange(in_size) < lengths[:, None]) << 8 | rng.integers(256, size=(frames, in_size))
+
+    def model(codes: np.ndarray) -> np.ndarray:
+        beats = np.where(codes >> 8, codes, 0)[:, :longest].reshape(len(codes), -1, out_bytes)
+        follows_short = np.append(0, beats[:-1, -1, -1] == 0)
+        return np.dstack([beats, np.broadcast_to(follows_short[:, None], beats.shape[:2])])
+
+    dut = bench("repack", {"IN_BYTES": in_bytes, "OUT_BYTES": out_bytes})
+    buses, clocks = (_bus(9, in_bytes), _bus(9, out_bytes + 1)), -(-longest // min(in_bytes, out_bytes))
+    return StreamCase(f"repack-{in_bytes}-{out_bytes}", dut, *buses, draw, model, _FRAMES, clocks)
+
+
 def directed() -> list[StreamCase]:
-    return [fifo(4, 1), fifo(4, 6), gearbox(3, 1), gearbox(1, 3), frame_in(5), frame_out(5)]
+    return [
+        fifo(4, 1),
+        fifo(4, 6),
+        gearbox(3, 1),
+        gearbox(1, 3),
+        frame_in(5),
+        frame_out(5),
+        repack(4, 3, 15),
+        repack(4, 6, 18),
+    ]
 
 
 def drawn(rng: np.random.Generator) -> StreamCase:

@@ -32,10 +32,10 @@ class Files:
         for file in files:
             if file.suffix.lower() in (".vhd", ".vhdl"):
                 raise SquashError(f"{file} is VHDL, and only Verilog and SystemVerilog can be scored")
-            if file.suffix.lower() in (*_SOURCES, *_HEADERS) or "endmodule" in _read(file):
+            if file.suffix.lower() in (*_SOURCES, *_HEADERS) or "endmodule" in read_text(file):
                 self._add(file, self.compiled)
             else:
-                self.texts[file.name] = _read(file)
+                self.texts[file.name] = read_text(file)
         if not self.compiled:
             raise SquashError(f"there is no Verilog in {', '.join(map(str, given)) or 'an empty list'}")
 
@@ -80,7 +80,7 @@ class Files:
             for source in [*self.compiled.values(), *self.headers.values()]:
                 for spelling in spellings:
                     self.texts[source] = self.texts[source].replace(spelling, f'"{staged}"')
-        self.texts[staged] = _read(file)
+        self.texts[staged] = read_text(file)
         return file, staged
 
     def _listed(self, given: Iterable[Path]) -> Iterable[Path]:
@@ -93,7 +93,7 @@ class Files:
             if file.suffix.lower() != ".f":
                 yield file.resolve()
                 continue
-            for line in re.sub(r"(?m)(^|\s)(//|#).*", "", _read(file)).splitlines():
+            for line in re.sub(r"(?m)(^|\s)(//|#).*", "", read_text(file)).splitlines():
                 entry = line.strip().strip('"')
                 if entry.startswith(("+incdir+", "-I")):
                     self._folders.append(
@@ -111,7 +111,7 @@ class Files:
             suffixes = (".vh",) if names is self.headers else _SOURCES
             names[file] = self._free(file.name if file.suffix in suffixes else file.name + suffixes[0])
             self.texts[names[file]] = ""  # The name is taken while its includes are followed.
-            self.texts[names[file]] = _STRING.sub(lambda found: self._include(found, file), _read(file))
+            self.texts[names[file]] = _STRING.sub(lambda found: self._include(found, file), read_text(file))
         return names[file]
 
     def _include(self, found: re.Match[str], includer: Path) -> str:
@@ -148,7 +148,8 @@ def _beside(listing: Path, entry: str) -> Path:
     return (listing.parent / entry if (listing.parent / entry).exists() else Path(entry)).absolute()
 
 
-def _read(file: Path) -> str:
+def read_text(file: Path) -> str:
+    """A source file, in any of the encodings and line ends that editors save."""
     if file.stat().st_size > MAX_FILE_MEGABYTES << 20:
         raise SquashError(f"{file} has over {MAX_FILE_MEGABYTES} MB")
     raw = file.read_bytes()

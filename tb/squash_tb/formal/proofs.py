@@ -132,6 +132,7 @@ def _streams() -> list[Proof]:
         *(in_sequence(stream_cases.reduce(2, 3, adds)) for adds in (False, True)),
         in_sequence(unit_cases.iterative_case(3, 1, 2, derivative=False, pipeline=0, beats=2)),
         *(in_sequence(stream_cases.gearbox(*lanes)) for lanes in ((3, 1), (1, 3))),
+        *(in_sequence(stream_cases.repack(*sizes)) for sizes in ((3, 2, 6), (2, 3, 6))),
         in_sequence(stream_cases.frame_in(3)),
         in_sequence(stream_cases.frame_out(3)),
     ]
