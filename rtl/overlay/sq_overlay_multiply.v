@@ -2,7 +2,7 @@
 //
 // So a row is nothing, x, twice x or ~x, and each of its bits fits a 4-input LUT. ~x stands for -x, and a row's sign
 // bit is inverted so that no adder extends it. The product is therefore off by an amount that depends on the digits
-// alone, which the caller takes off: see squash_model.overlay.constants.
+// alone, which the caller takes off: see squash_model.overlay.entries.
 //
 // Latency: clog2(DIGITS) + 1 clocks. Rate: one product a clock.
 `default_nettype none

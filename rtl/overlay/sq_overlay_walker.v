@@ -70,8 +70,10 @@ module sq_overlay_walker #(
   reg idle, begins_group;
   reg [LANES-2:0] leaving;  // a one for each clock until the last group has left
   wire [5:0] ends;  // each loop is on its last step, the innermost lowest
-  wire ends_group = &ends[2:0];
-  wire step = !idle && !pause && !(ends_group && leaving[0]);
+  // Kept, or synthesis chains each loop's enable to the one inside it, which limits the clock.
+  (* keep *) wire ends_group, ends_row, step;
+  assign {ends_group, ends_row} = {&ends[2:0], &ends[4:3]};
+  assign step = !idle && !pause && !(ends_group && leaving[0]);
 
   wire [COUNT_W-1:0] word;
   wire [COUNT_W+FRACTION_W-1:0] group;
@@ -94,16 +96,16 @@ module sq_overlay_walker #(
       .first({(COUNT_W + FRACTION_W) {1'b0}}), .stride({{(COUNT_W - 1) {1'b0}}, group_step}), .at(group), .last(ends[3])
   );
   sq_overlay_loop #(.COUNT_W(COUNT_W), .WIDTH(OFFSET_W)) each_column (
-      .clk(clk), .restart(idle), .step(step && &ends[3:0]), .limit(columns),
+      .clk(clk), .restart(idle), .step(step && ends_group && ends[3]), .limit(columns),
       .first(left), .stride(column_step), .at(column), .last(ends[4])
   );
   sq_overlay_loop #(.COUNT_W(COUNT_W), .WIDTH(OFFSET_W)) each_row (
-      .clk(clk), .restart(idle), .step(step && &ends[4:0]), .limit(rows),
+      .clk(clk), .restart(idle), .step(step && ends_group && ends_row), .limit(rows),
       .first(top), .stride(row_step), .at(row), .last(ends[5])
   );
 
   always @(posedge clk) begin
-    idle <= rst || (idle ? !start : step && &ends);
+    idle <= rst || (idle ? !start : step && ends_group && ends_row && ends[5]);
     leaving <= idle ? 0 : step && ends_group ? ~0 : leaving >> 1;
     if (idle || step) begins_group <= idle || ends_group;
   end

@@ -8,9 +8,10 @@ import numpy as np
 from .size import Size
 
 DROPPED_WORDS = 4  # that are already fetched when a command stops the fetching
+ANSWER_CLOCKS = 12  # for each word
 GROUP_FRACTION = 8  # a GROUP_STEP of one word
 _VALUE_MASK = (1 << 24) - 1
-_MEMORY_SHIFT = 22
+MEMORY_SHIFT = 22
 
 
 class Command(IntEnum):
@@ -43,28 +44,28 @@ class Assembler:
         self.code = bytearray()
         self._registers: dict[Command, int] = {}
 
-    def _add(self, command: Command, value: int = 0) -> None:
+    def add(self, command: int, value: int = 0) -> None:
         self.code += (command << 24 | int(value) & _VALUE_MASK).to_bytes(4, "little")
 
     def set(self, registers: dict[Command, int]) -> None:
         for register, value in registers.items():
             if self._registers.get(register) != value:
-                self._add(register, value)
+                self.add(register, value)
         self._registers |= registers
 
     def target(self, word: int, memory: Memory = Memory.MAIN) -> None:
-        self._add(Command.TARGET, memory << _MEMORY_SHIFT | word)
+        self.add(Command.TARGET, memory << MEMORY_SHIFT | word)
 
     def copy(self, memory: Memory, word: int, data: bytes) -> None:
         self.target(word, memory)
         data += bytes(-len(data) % 4)
-        self._add(Command.COPY, len(data) // 4 - 1)
+        self.add(Command.COPY, len(data) // 4 - 1)
         self.code += data
 
     def do(self, command: Command, word: int, count: int = 1) -> None:
         """RUN, RECEIVE or ANSWER, at this word of the main memory."""
         self.target(word)
-        self._add(command, count - 1)
+        self.add(command, count - 1)
         self.code += bytes(4 * DROPPED_WORDS)
 
 

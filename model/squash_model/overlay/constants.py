@@ -8,12 +8,9 @@ import numpy as np
 
 from ..ops.requantise import Requantise
 from .commands import Mode
+from .entries import ENTRY_WORDS, MOST_SHIFT, MULTIPLIERS, NUDGE_W, SUM_W, TOTAL_W, Entries
 from .layers import Layer, Unfit
 
-ENTRY_WORDS = 4
-_SUM_W, _TOTAL_W, _NUDGE_W, _SHIFT_W, _DIGITS = 26, 50, 30, 6, 15  # as in sq_overlay_requantise.v
-_ONES = (4**_DIGITS - 1) // 3  # a 1 in every digit
-_JOINS, _GIVES, _HIGH_BYTE = (_TOTAL_W + _SHIFT_W + bit for bit in range(3))
 
 
 def lane_shape(layer: Layer) -> tuple[int, int, int, int]:
@@ -30,8 +27,8 @@ def weight_rows(layer: Layer) -> np.ndarray:
     weights = np.ones((len(sums.low), 1, 1, 1), np.int8) if sums.weights is None else sums.weights
     flat = weights.reshape(len(weights), -1).astype(np.int64)
     cells = np.prod(sums.window.kernel) if sums.weights is None and not sums.maximum else 1
-    if (largest := 255 * cells * max(flat.clip(min=0).sum(1).max(), -flat.clip(max=0).sum(1).min())) >> (_SUM_W - 1):
-        raise Unfit(f"its sums need {int(largest).bit_length() + 1} bits, and the most is {_SUM_W}")
+    if (largest := 255 * cells * max(flat.clip(min=0).sum(1).max(), -flat.clip(max=0).sum(1).min())) >> (SUM_W - 1):
+        raise Unfit(f"its sums need {int(largest).bit_length() + 1} bits, and the most is {SUM_W}")
     taps = np.zeros((layer.result.storage.filled_channels, np.prod(weights.shape[1:3]), weights.shape[3]), np.int8)
     taps[: len(weights)] = weights.reshape(len(weights), *taps.shape[1:])
 
@@ -83,39 +80,35 @@ def entries(layer: Layer, scaling: Requantise) -> np.ndarray:
     offset -= int(pivot(scaling)) << int(scaling.shift)
 
     multiplier = scale * np.array(sums.factors, object)[operand] * 256**byte
-    if multiplier.min() < -_ONES or multiplier.max() > 2 * _ONES:
+    if multiplier.min() < MULTIPLIERS[0] or multiplier.max() > MULTIPLIERS[1]:
         worst = max(multiplier, key=abs)
-        raise Unfit(f"it needs a multiplier of {worst:,}, and the range is {-_ONES:,} to {2 * _ONES:,}")
-    digits = multiplier.astype(np.int64) + _ONES
+        raise Unfit(f"it needs a multiplier of {worst:,}, and the range is {MULTIPLIERS[0]:,} to {MULTIPLIERS[1]:,}")
     joins, gives = (operand > 0) | (byte > 0), (operand == shape[2] - 1) & (byte == shape[3] - 1)
-    offset = ((np.where(joins, 0, offset) - _excess(digits)) % (1 << _TOTAL_W)).astype(np.int64)
-
     wraps = Mode.WRAPS in mode(layer)
-    shift = np.minimum(scaling.shift + 8 * result_byte * wraps, (1 << _SHIFT_W) - 1)
-    high_byte = (result_byte == 1) & (not wraps)
-    rest = offset | shift << _TOTAL_W | joins << _JOINS | gives << _GIVES | high_byte << _HIGH_BYTE
-    nudge = 0 * digits if scaling.nudge is None else by_lane(scaling.nudge).astype(np.int64)
-    words = np.stack([digits, nudge, rest & 0xFFFF_FFFF, rest >> 32], 1).astype("<u4")
-    return words.reshape(-1, layer.result.storage.lanes, ENTRY_WORDS)
-
-
-def _excess(digits: np.ndarray) -> np.ndarray:
-    """What sq_overlay_multiply adds to a product: each row's inverted sign bit, less 1 where ~x stands for -x."""
-    places = 4 ** np.arange(_DIGITS)
-    return ((1 << _SUM_W) - (digits[:, None] // places % 4 == 0)) @ places
+    made = Entries(
+        multiplier.astype(np.int64),
+        (np.where(joins, 0, offset) % (1 << TOTAL_W)).astype(np.int64),
+        by_lane(0 * scaling.offset if scaling.nudge is None else scaling.nudge).astype(np.int64),
+        np.minimum(scaling.shift + 8 * result_byte * wraps, MOST_SHIFT),
+        joins,
+        gives,
+        (result_byte == 1) & (not wraps),
+    )
+    return made.words().reshape(-1, layer.result.storage.lanes, ENTRY_WORDS)
 
 
 def _check(layer: Layer, scaling: Requantise) -> None:
     nudge = 0 if scaling.nudge is None else int(scaling.nudge.max())
-    if nudge >> _NUDGE_W:
-        raise Unfit(f"its rounding needs a nudge of {nudge.bit_length()} bits, and the most is {_NUDGE_W}")
+    if nudge >> NUDGE_W:
+        raise Unfit(f"its rounding needs a nudge of {nudge.bit_length()} bits, and the most is {NUDGE_W}")
     ends = np.array([layer.sums.low, layer.sums.high]).astype(object)
     totals = ends * scaling.multiplier.astype(object) + scaling.offset.astype(object)
     largest = int(abs(totals - (int(pivot(scaling)) << int(scaling.shift))).max()) + nudge
-    if largest >> (_TOTAL_W - 1):
-        raise Unfit(f"its products need {largest.bit_length() + 1} bits, and the most is {_TOTAL_W}")
-    codes = totals >> int(scaling.shift)
-    is_plain = scaling.low <= codes.min() and codes.max() <= scaling.high and not (nudge or scaling.ties_to_even)
-    if Mode.WRAPS in mode(layer) and not is_plain:
-        bits = int(scaling.high - scaling.low).bit_length()
-        raise Unfit(f"it clips or rounds to even at {bits} bits, and the most is 16")
+    if largest >> (TOTAL_W - 1):
+        raise Unfit(f"its products need {largest.bit_length() + 1} bits, and the most is {TOTAL_W}")
+    if Mode.WRAPS in mode(layer):
+        bits = int(abs((totals >> int(scaling.shift)) - int(scaling.low)).max()).bit_length()
+        if bits > 31:
+            raise Unfit(f"it needs codes of {bits} bits, and the most is 31")
+        if nudge or scaling.ties_to_even:
+            raise Unfit(f"it rounds ties its own way in codes of {bits} bits, and the most is 16")

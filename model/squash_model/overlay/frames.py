@@ -43,9 +43,10 @@ class Storage:
         return stored.reshape(len(codes), -1).view(np.uint8)
 
     def unpack(self, data: np.ndarray) -> np.ndarray:
-        stored = np.ascontiguousarray(data, np.uint8).view(f"<u{self.width}")
+        """The overlay clips codes of up to two bytes. Wider ones may lie a little outside the limits."""
+        stored = np.ascontiguousarray(data, np.uint8).view("<i4" if self.width == 4 else f"<u{self.width}")
         pixels = stored.reshape(len(data), self.rows, self.columns, self.filled_channels)
-        return pixels[..., : self.channels].astype(np.int64) + self.low
+        return (pixels[..., : self.channels].astype(np.int64) + self.low).clip(self.low, self.high)
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,14 @@ from typing import Any
 
 from ..errors import SquashError
 from ..graph import Graph
-from .commands import Assembler, Command, Memory, sealed
-from .constants import ENTRY_WORDS
+from .commands import ANSWER_CLOCKS, Assembler, Command, Memory, sealed
+from .entries import ENTRY_WORDS
 from .frames import Frames
 from .layers import Layer, Unfit
 from .lowering import lower
 from .passes import Pass, passes
 from .placement import place
 from .size import Size
-
-_ANSWER_CLOCKS = 12  # for each word
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Program:
     @property
     def clocks_per_frame(self) -> int:
         """An estimate, with the bytes in and out."""
-        return self.clocks + self.frames.source.size + self.frames.result.size // 4 * _ANSWER_CLOCKS + 16
+        return self.clocks + self.frames.source.size + self.frames.result.size // 4 * ANSWER_CLOCKS + 16
 
 
 class _Bank:
