@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from squash_model.errors import SquashError
 from squash_model.files import replacing
 from squash_model.fixed import Format
 from squash_model.images import ImageSource
@@ -29,6 +30,10 @@ def vectors(
 ) -> dict[str, int]:
     """Write each port's tdata into the folder `out`, a beat a line. Returns the frames and their beats."""
     design = design if isinstance(design, Design) else Design.open(design)
+    if "overlay" in design.manifest:
+        raise SquashError(
+            "vectors are for streaming designs: an overlay takes program.bin, as docs/overlay.md says"
+        )
     chosen = batches.choose(open_for(design, images, fit), first, limit)
     if chosen.note:
         print(chosen.note, file=sys.stderr)

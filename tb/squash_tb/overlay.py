@@ -48,11 +48,13 @@ class OverlayDatapath(Datapath):
         maps = self.frames.result.unpack(answers).reshape(self.result.shape)
         return int(clocks[0, 0]) - self.frames.source.size, maps
 
-    def _stream(self, codes: np.ndarray, options: Options, **settings: Any) -> tuple[Result, np.ndarray, np.ndarray]:
+    def _stream(
+        self, codes: np.ndarray, options: Options, **settings: Any
+    ) -> tuple[Result, np.ndarray, np.ndarray]:
         """The harness's result, each answer's bytes, and the clock of its status and of each of those bytes."""
         data = np.concatenate([np.frombuffer(self.image, np.uint8), self.frames.pack(codes).ravel()])
         beats = 1 + len(codes) * (1 + self.frames.result.size)
-        settings = {"patience": 2 * self.latency + 100, "out_beats": beats, "out_frame": 1} | settings
+        settings = {"patience": self.patience, "out_beats": beats, "out_frame": 1} | settings
         result = harness.stream(self.dut, BYTES, BYTES, data[:, None], options, **settings)
         replies = result.codes[1:].reshape(len(codes), -1)
         if result.codes[0, 0] != Status.GOOD or (replies[:, 0] != Status.GOOD).any():

@@ -9,6 +9,7 @@ MAY_NEED = {
     "board": set(),
     "activation": {"common", "stream"},
     "engine": {"common", "stream"},
+    "overlay": {"common", "engine"},
     "network": {"common", "stream", "activation", "engine"},
 }
 

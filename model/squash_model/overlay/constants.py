@@ -12,7 +12,6 @@ from .entries import ENTRY_WORDS, MOST_SHIFT, MULTIPLIERS, NUDGE_W, SUM_W, TOTAL
 from .layers import Layer, Unfit
 
 
-
 def lane_shape(layer: Layer) -> tuple[int, int, int, int]:
     result, sources = layer.result.storage, layer.sums.sources
     return result.filled_channels, result.width, len(sources), sources[0].storage.width
@@ -27,9 +26,13 @@ def weight_rows(layer: Layer) -> np.ndarray:
     weights = np.ones((len(sums.low), 1, 1, 1), np.int8) if sums.weights is None else sums.weights
     flat = weights.reshape(len(weights), -1).astype(np.int64)
     cells = np.prod(sums.window.kernel) if sums.weights is None and not sums.maximum else 1
-    if (largest := 255 * cells * max(flat.clip(min=0).sum(1).max(), -flat.clip(max=0).sum(1).min())) >> (SUM_W - 1):
+    if (largest := 255 * cells * max(flat.clip(min=0).sum(1).max(), -flat.clip(max=0).sum(1).min())) >> (
+        SUM_W - 1
+    ):
         raise Unfit(f"its sums need {int(largest).bit_length() + 1} bits, and the most is {SUM_W}")
-    taps = np.zeros((layer.result.storage.filled_channels, np.prod(weights.shape[1:3]), weights.shape[3]), np.int8)
+    taps = np.zeros(
+        (layer.result.storage.filled_channels, np.prod(weights.shape[1:3]), weights.shape[3]), np.int8
+    )
     taps[: len(weights)] = weights.reshape(len(weights), *taps.shape[1:])
 
     if sums.depthwise:
@@ -82,7 +85,9 @@ def entries(layer: Layer, scaling: Requantise) -> np.ndarray:
     multiplier = scale * np.array(sums.factors, object)[operand] * 256**byte
     if multiplier.min() < MULTIPLIERS[0] or multiplier.max() > MULTIPLIERS[1]:
         worst = max(multiplier, key=abs)
-        raise Unfit(f"it needs a multiplier of {worst:,}, and the range is {MULTIPLIERS[0]:,} to {MULTIPLIERS[1]:,}")
+        raise Unfit(
+            f"it needs a multiplier of {worst:,}, and the range is {MULTIPLIERS[0]:,} to {MULTIPLIERS[1]:,}"
+        )
     joins, gives = (operand > 0) | (byte > 0), (operand == shape[2] - 1) & (byte == shape[3] - 1)
     wraps = Mode.WRAPS in mode(layer)
     made = Entries(

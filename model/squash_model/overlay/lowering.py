@@ -123,7 +123,9 @@ class _Lowering:
         storage = self._storage(shape, *scaled.limits, narrowest if scaled.table is None else 1)
         if storage.width > widest:
             raise Unfit(f"it needs codes of {_span(scaled).bit_length()} bits, and the most is {8 * widest}")
-        self.layers.append(Layer(scaled.sums, scaled.parts, scaled.table, Stored(storage, len(self.layers) + 1)))
+        self.layers.append(
+            Layer(scaled.sums, scaled.parts, scaled.table, Stored(storage, len(self.layers) + 1))
+        )
         return self._stored(self.layers[-1].result, narrowest)
 
     @singledispatchmethod
@@ -142,7 +144,10 @@ class _Lowering:
         outputs, channels = len(weights), source.storage.channels
         depthwise = op.groups == outputs == channels
         if not depthwise:  # Other groups become one, with zeros between them.
-            own = np.arange(outputs)[:, None] * op.groups // outputs == np.arange(channels) * op.groups // channels
+            own = (
+                np.arange(outputs)[:, None] * op.groups // outputs
+                == np.arange(channels) * op.groups // channels
+            )
             weights = np.tile(weights, op.groups) * own[:, None, None]
         return Sums(op.name, (source,), *self._range, op.window, weights, depthwise, op.pad_value)
 
@@ -198,7 +203,9 @@ class _Lowering:
             raise Unfit(f"its table has {high - low + 1:,} entries, and the most is {self.size.table:,}")
         codes = np.arange(low, high + 1) if scaled.table is None else scaled.table
         line = self._source._replace(rows=1, columns=len(codes))
-        tables = op.kernel(line)(np.repeat(codes[None, None, :, None], line.channels, 3))[0, 0].astype(np.int64)
+        tables = op.kernel(line)(np.repeat(codes[None, None, :, None], line.channels, 3))[0, 0].astype(
+            np.int64
+        )
         if (tables != tables[:, :1]).any():
             raise Unfit(f"it has a table for each of {line.channels} channels, and a layer has one table")
         table = tables[:, 0]

@@ -117,7 +117,9 @@ def _pad(layer: Layer, size: Size) -> bytes:
     if sums.pad is None or not any(sums.window.pads):
         return b""
     top, left, bottom, right = sums.window.pads
-    reach = max((top + source.rows + bottom) * source.columns, left + source.columns + right) * source.pixel_rows
+    reach = (
+        max((top + source.rows + bottom) * source.columns, left + source.columns + right) * source.pixel_rows
+    )
     if reach > size.offsets:
         padded, most = reach * size.lanes, size.offsets * size.lanes
         raise Unfit(f"its padded input spans {padded:,} bytes, and the most is {most:,}")

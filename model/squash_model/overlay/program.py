@@ -36,7 +36,9 @@ class _Bank:
     Otherwise they lie among the commands, and each is copied in before its pass.
     """
 
-    def __init__(self, memory: Memory, rows: int, row_bytes: int, blocks: Iterable[bytes], setup: Assembler) -> None:
+    def __init__(
+        self, memory: Memory, rows: int, row_bytes: int, blocks: Iterable[bytes], setup: Assembler
+    ) -> None:
         self._memory, self._held = memory, b""
         self._rows: dict[bytes, int] = {}
         distinct = dict.fromkeys(blocks)
@@ -60,7 +62,9 @@ def compile_program(network: Graph, size: Size) -> Program:
     every = [each for own in sweeps.values() for each in own]
     setup, code, words = Assembler(), Assembler(), size.lanes // 4
     weights = _Bank(Memory.WEIGHTS, size.weight_rows, size.lanes**2, (each.weights for each in every), setup)
-    constants = _Bank(Memory.CONSTANTS, size.entries, 4 * ENTRY_WORDS, (each.entries for each in every), setup)
+    constants = _Bank(
+        Memory.CONSTANTS, size.entries, 4 * ENTRY_WORDS, (each.entries for each in every), setup
+    )
 
     top, pads = size.rows, {b"": 0}
     for pad in dict.fromkeys(each.pad for each in every if each.pad):

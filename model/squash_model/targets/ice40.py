@@ -30,7 +30,7 @@ FAMILY = Family(
             "flip_flops": {"SB_DFF*": 1},
             "block_rams": {"SB_RAM40_4K*": 1},
             "dsps": {"SB_MAC16": 1},
-            "free": {"SB_CARRY": 1},
+            "free": {"SB_CARRY": 1, "SB_SPRAM256KA": 1},  # Only the overlay's main memory takes the latter.
         },
         with_dsp=" -dsp",
         without_dsp="",

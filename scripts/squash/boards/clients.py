@@ -14,6 +14,7 @@ from squash_tb.dut import Dut
 from ..design import Design
 from ..synthesis.design import family_for
 from .link import Link
+from .overlay import Overlay
 from .shell import Core
 
 _MODULE = "sq_board_core"
@@ -32,6 +33,8 @@ class Client(Protocol):
 
 
 def client_for(design: Design, board: Board) -> Client:
+    if "overlay" in design.manifest:
+        return Overlay(design, board)
     family_for(design, part=board.device)
     return Streaming(design)
 

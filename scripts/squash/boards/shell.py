@@ -8,6 +8,7 @@ from squash_model.rtl import stream_ports
 from squash_model.targets.boards import Board
 from squash_model.targets.pll import Clock
 from squash_tb.dut import Dut
+from squash_tb.primitives import with_primitives
 
 TOP = "sq_board_top"
 SHELL_LUTS, SHELL_FLIP_FLOPS, SHELL_BLOCK_RAMS = 276, 217, 2  # on an iCE40
@@ -19,6 +20,7 @@ class Core:
 
     dut: Dut
     clock_mhz: float | None = None  # the highest to try, in place of the board's
+    leaves: str = "portable"  # or the family whose primitives it names
 
 
 def buffer_bytes(board: Board) -> int:
@@ -61,7 +63,8 @@ def around_netlist(core: Core, board: Board, clock: Clock) -> Dut:
 def around_source(core: Core, board: Board, bit_time: int) -> Dut:
     """The top for simulation, with the core's Verilog and a wire for the PLL."""
     top = _top(core, board, {"FAMILY": "portable"}, bit_time, core.dut.parameters)
-    return replace(top, texts={**top.texts, **core.dut.files}, defines=core.dut.defines)
+    dut = core.dut if core.leaves == "portable" else with_primitives(core.dut, core.leaves)
+    return replace(top, texts={**top.texts, **dut.files}, defines=core.dut.defines)
 
 
 def _top(core: Core, board: Board, pll: rtl.Parameters, bit_time: int, parameters: rtl.Parameters) -> Dut:

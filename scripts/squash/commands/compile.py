@@ -35,6 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--device", metavar="NAME", help="the fastest design that fits this FPGA, such as up5k"
     )
     parser.add_argument(
+        "--overlay", metavar="BOARD", help="a program for that board's overlay, such as icebreaker"
+    )
+    parser.add_argument(
         "--fastest", choices=["rate", "latency"], default="rate", help="what to make best on the device"
     )
     scaling = parser.add_argument_group("to the network, an integer input means (input x scale - mean) / std")

@@ -18,13 +18,14 @@ from squash_model.packing import Packing
 from squash_model.plan import GOALS, Fabric, Plan, check_size, fit_device, plan, top_files
 from squash_model.plan.block import StageBlock
 from squash_model.plan.top import check_name, instance_name
-from squash_model.quantise import Quantised
 from squash_model.targets import LEAVES, boards
 
 from ..boards.routing import room
-from . import curve, documents, folder
+from . import curve, documents, folder, overlays
 from .calibration import CHOICES, calibrated
 from .stored import MODEL_STEM, NETWORK_FILE, Design
+
+_SIZES = ("rows", "columns", "channels")
 
 
 def compile_model(
@@ -46,8 +47,12 @@ def compile_model(
     bus_width: int | None = None,
     top: str = rtl.DEFAULT_TOP,
     leaves: str = "portable",
+    overlay: boards.Board | Path | str | None = None,
 ) -> Design:
-    """Quantise and plan a model, and write a design that stands alone into the folder `out`."""
+    """Quantise and plan a model, and write a design that stands alone into the folder `out`.
+
+    With `overlay`, the design is that board's overlay and a program for it.
+    """
     out, part = Path(out), targets.device(device) if device else None
     part = _beside_shell(board, part) if board else part
     packing = None if bus_width is None else Packing(bus_width)
@@ -56,6 +61,12 @@ def compile_model(
         raise SquashError(f"leaves must be {' or '.join(LEAVES)}, and suit the device, not {leaves!r}")
     if fastest not in (GOALS if part else GOALS[:1]):
         raise SquashError(f"--fastest is rate, or with --device it may be latency, not {fastest!r}")
+    if overlay and (part or packing or clocks_per_frame is not None or leaves != "portable"):
+        raise SquashError(
+            "an overlay's hardware is fixed: leave out --device, --board, --bus-width, --clocks-per-frame "
+            "and --leaves"
+        )
+    host = overlays.board_for(overlay, bits) if overlay else None
     folder.check_target(out)
 
     float_model = load_model(model)
@@ -68,28 +79,35 @@ def compile_model(
     settings |= {"scale": scale, "mean": mean, "std": std}
     quantised, calibration, notes = calibrated(float_model, images, settings)
     network = quantised.network
-    planned = _plan(network, part, clocks_per_frame, leaves, fastest, packing)
+    files: dict[str, bytes] = {}
+    if host:
+        built, texts, files = overlays.build(network, host, top)
+    else:
+        built, texts = _streaming(network, top, part, clocks_per_frame, leaves, fastest, packing)
 
     manifest = {
         "format": folder.FORMAT,
         "format_version": folder.FORMAT_VERSION,
         "top": top,
-        "leaves": leaves,
-        "device": part.name if part else None,
         "classes": float_model.classes,
         "settings": {name: settings[name] for name in CHOICES},
         "calibration": calibration,
         "notes": notes + quantised.notes,
-        **_describe(planned, quantised, float_model, part.family if part else targets.DEFAULT_FAMILY),
-        "curve": curve.points(network, planned, part, leaves),
+        **built,
+        "input": _input(network, float_model),
+        "output": {
+            **dict(zip(_SIZES, network.maps[-1].shape, strict=True)),
+            **built["output"],
+            "scale": float(network.output_scale),
+            "offset": float(network.output_offset),
+        },
+        "quantisation": quantised.to_json(),
     }
-    if packing:
-        manifest |= {"bus_width": packing.width, "clocks_per_frame": packing.clocks_per_frame(planned)}
-    texts = rtl.standalone(top, packing.top_files(planned, top) if packing else top_files(planned, top))
+    texts = rtl.standalone(top, texts)
     texts |= documents.file_lists(top, list(texts)) | {"report.md": documents.report(manifest)}
     stored = io.BytesIO()
     store.save(network, stored)
-    files = {name: text.encode() for name, text in texts.items()}
+    files |= {name: text.encode() for name, text in texts.items()}
     files |= {NETWORK_FILE: stored.getvalue(), MODEL_STEM + float_model.suffix: float_model.to_bytes()}
     manifest["files"] = {name: folder.fingerprint(content) for name, content in files.items()}
     files[folder.MANIFEST] = (json.dumps(manifest, indent=1, default=int) + "\n").encode()
@@ -124,25 +142,43 @@ def _plan(
     return planned
 
 
-def _describe(planned: Plan, quantised: Quantised, model: Model, family: targets.Family) -> dict[str, Any]:
-    network, last = quantised.network, planned.blocks[-1]
-    sizes = ("rows", "columns", "channels")
+def _input(network: Graph, model: Model) -> dict[str, Any]:
+    return {
+        **dict(zip(_SIZES, network.input.shape, strict=True)),
+        "lane_bits": network.input.format.width,
+        "signed": network.input.format.signed,
+        "layout": asdict(model.input_layout),
+    }
+
+
+def _streaming(
+    network: Graph,
+    top: str,
+    part: targets.Device | None,
+    clocks: int | None,
+    leaves: str,
+    fastest: str,
+    packing: Packing | None,
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """Its part of the manifest, and its Verilog."""
+    planned = _plan(network, part, clocks, leaves, fastest, packing)
+    manifest = {
+        "leaves": leaves,
+        "device": part.name if part else None,
+        **_describe(planned, part.family if part else targets.DEFAULT_FAMILY),
+        "curve": curve.points(network, planned, part, leaves),
+    }
+    if packing:
+        manifest |= {"bus_width": packing.width, "clocks_per_frame": packing.clocks_per_frame(planned)}
+    return manifest, packing.top_files(planned, top) if packing else top_files(planned, top)
+
+
+def _describe(planned: Plan, family: targets.Family) -> dict[str, Any]:
+    last = planned.blocks[-1]
     return {
         "clocks_per_frame": planned.clocks_per_frame,
         "latency_clocks": planned.latency,
-        "input": {
-            **dict(zip(sizes, network.input.shape, strict=True)),
-            "lane_bits": network.input.format.width,
-            "signed": network.input.format.signed,
-            "layout": asdict(model.input_layout),
-        },
-        "output": {
-            **dict(zip(sizes, last.result.shape, strict=True)),
-            "lanes": last.lanes,
-            "lane_bits": last.result.format.width,
-            "scale": float(network.output_scale),
-            "offset": float(network.output_offset),
-        },
+        "output": {"lanes": last.lanes, "lane_bits": last.result.format.width},
         "estimate": {
             name: {
                 "with_dsp": planned.cost(Fabric(each)).rounded(),
@@ -162,5 +198,4 @@ def _describe(planned: Plan, quantised: Quantised, model: Model, family: targets
             }
             for index, block in enumerate(planned.blocks)
         ],
-        "quantisation": quantised.to_json(),
     }

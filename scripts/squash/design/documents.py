@@ -63,12 +63,8 @@ def _input_meaning(coding: dict[str, Any]) -> str:
 
 def report(manifest: dict[str, Any]) -> str:
     source, result, coding = manifest["input"], manifest["output"], manifest["quantisation"]["input"]
-    estimates = [
-        {"family": family, "DSP blocks": use.removesuffix("_dsp"), **cost}
-        for family, uses in manifest["estimate"].items()
-        for use, cost in uses.items()
-        if not manifest["device"] or family == manifest["blocks_family"]
-    ]
+    is_overlay = "overlay" in manifest
+    pixels, codes = ("", "") if is_overlay else (" one a beat,", f" {result['lanes']} a beat,")
     device = f", planned for {manifest['device']}" if manifest["device"] else ""
     notes = "".join(f"- {_text(note)}\n" for note in manifest["notes"])
     if width := manifest.get("bus_width"):
@@ -79,9 +75,9 @@ def report(manifest: dict[str, Any]) -> str:
 - A frame takes {manifest["clocks_per_frame"]:,} clocks{device}.
 - A lone frame is out an estimated {manifest["latency_clocks"]:,} clocks after it begins; \
 `squash verify` measures that.
-- In: {source["rows"]} x {source["columns"]} pixels, one a beat, each {source["channels"]} \
+- In: {source["rows"]} x {source["columns"]} pixels,{pixels} each {source["channels"]} \
 {"signed" if source["signed"] else "unsigned"} {source["lane_bits"]}-bit code(s). {_input_meaning(coding)}
-- Out: {result["rows"]} x {result["columns"]} x {result["channels"]} codes, {result["lanes"]} a beat, \
+- Out: {result["rows"]} x {result["columns"]} x {result["channels"]} codes,{codes} \
 {result["lane_bits"]} bits each. A code means code x {result["scale"]:.6g} + {result["offset"]:z.6g}.
 {notes}
 ## Layers
@@ -91,6 +87,31 @@ layer's own; `error` includes the layers before it. `saturation` is the share of
 
 {_table(manifest["quantisation"]["layers"])}
 
+{_program(manifest) if is_overlay else _plan(manifest)}"""
+
+
+def _program(manifest: dict[str, Any]) -> str:
+    overlay = manifest["overlay"]
+    memory = overlay["memory"]
+    return f"""\
+## Program
+
+For the overlay on the {_text(overlay["board"])}. Of its {overlay["size"]["memory"]:,} bytes of main memory, \
+the program takes {memory["program"]:,} and the maps {memory["maps"]:,}.
+Without the bytes in and out, a frame takes an estimated {overlay["clocks"]:,} clocks.
+
+{_table(manifest["blocks"])}
+"""
+
+
+def _plan(manifest: dict[str, Any]) -> str:
+    estimates = [
+        {"family": family, "DSP blocks": use.removesuffix("_dsp"), **cost}
+        for family, uses in manifest["estimate"].items()
+        for use, cost in uses.items()
+        if not manifest["device"] or family == manifest["blocks_family"]
+    ]
+    return f"""\
 ## Plan
 
 Area is an estimate for {manifest["blocks_family"]} with DSP blocks; `squash synth` measures it.

@@ -12,17 +12,20 @@ from squash_model.formats import load_model
 from squash_model.layout import Layout
 from squash_model.model import Model
 from squash_model.network import store
+from squash_model.overlay.frames import Frames
 from squash_model.packing import Packing
 from squash_model.quantise import Quantised
 from squash_tb.dut import Dut
 from squash_tb.frames import Datapath
 from squash_tb.harness import Bus
+from squash_tb.overlay import BYTES, OverlayDatapath
 from squash_tb.packed import PackedDatapath
 from squash_tb.primitives import with_primitives
 
-from .folder import MANIFEST, read_manifest
+from .folder import MANIFEST, fingerprint, read_manifest
 
 NETWORK_FILE, MODEL_STEM, SOURCE_LIST = "network.zip", "model", "files.f"
+PROGRAM_FILE = "program.bin"  # of an overlay
 _FIELDS = {
     "top",
     "leaves",
@@ -119,6 +122,12 @@ class Design:
             raise SquashError(f"{listing} lists two files of one name")
         return sources
 
+    def _program(self) -> bytes:
+        content = self._file(PROGRAM_FILE).read_bytes()
+        if fingerprint(content) != self.manifest["files"][PROGRAM_FILE]:
+            raise SquashError(f"{self.folder / PROGRAM_FILE} is damaged: compile the design again")
+        return content
+
     @property
     def buses(self) -> tuple[Bus, Bus]:
         """What tdata carries, in and out, before any `packing`."""
@@ -132,8 +141,14 @@ class Design:
     def datapath(self) -> Datapath:
         """The design ready to simulate."""
         network, leaves = self.quantised.network, self.manifest["leaves"]
+        dut = self.dut if leaves == "portable" else with_primitives(self.dut, leaves)
+        if overlay := self.manifest.get("overlay"):
+            ends, frames = (network.input, network.maps[-1]), Frames.from_json(overlay["frames"])
+            return OverlayDatapath(
+                dut, *ends, BYTES, BYTES, self.manifest["clocks_per_frame"], self._program(), frames
+            )
         plain = Datapath(
-            self.dut if leaves == "portable" else with_primitives(self.dut, leaves),
+            dut,
             network.input,
             network.maps[-1],
             *self.buses,

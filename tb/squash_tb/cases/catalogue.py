@@ -7,6 +7,7 @@ from . import (
     move_cases,
     network_cases,
     neuron_cases,
+    overlay_cases,
     packed_cases,
     stream_cases,
     unit_cases,
@@ -23,6 +24,7 @@ KINDS = {
     "network": network_cases,
     "move": move_cases,
     "branch": branch_cases,
+    "overlay": overlay_cases,
 }
 # Directed cases for the modules that no unit, DSP layer or small network has.
 _ALSO_AS_GATES = (
@@ -62,4 +64,5 @@ def for_gates() -> list[StreamCase]:
         *network_cases.directed(),
         *(case for case in directed() if case.name in _ALSO_AS_GATES),
         *branch_cases.directed(),
+        *overlay_cases.for_gates(),
     ]

@@ -38,7 +38,9 @@ class OverlayCase(StreamCase):
         expected = [[Status.GOOD], *self.model(passes)]
         spare = rng.integers(0, 256, _SPARE_BYTES, np.uint8)
         if drive in (BAD_LENGTH, BAD_PROGRAM):
-            image[rng.integers(8) if drive == BAD_LENGTH else rng.integers(8, len(image))] ^= 1 << rng.integers(8)
+            image[rng.integers(8) if drive == BAD_LENGTH else rng.integers(8, len(image))] ^= (
+                1 << rng.integers(8)
+            )
             sent, expected = [image, spare], [[Status.DAMAGED]]
         elif drive == ENDLESS:
             longest = dict.fromkeys((Command.ROWS, Command.COLUMNS, Command.WORDS), -1)
@@ -58,7 +60,9 @@ class OverlayCase(StreamCase):
         if STALL_PATTERNS.get(drive) == NO_STALLS:
             taken = np.diff(result.frame_ends[:: len(expected[1])])
             if (late := taken - [each.clocks() for each in passes]).max() > 0:
-                raise SimulationError(options.explain(f"{options.label}: a frame is {late.max()} clocks late"))
+                raise SimulationError(
+                    options.explain(f"{options.label}: a frame is {late.max()} clocks late")
+                )
         return result.clocks
 
     def _image(self, rng: np.random.Generator) -> np.ndarray:

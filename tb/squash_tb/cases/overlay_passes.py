@@ -9,7 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from squash_model.overlay import Size
-from squash_model.overlay.commands import ANSWER_CLOCKS, DROPPED_WORDS, GROUP_FRACTION, Assembler, Command, Memory, Mode
+from squash_model.overlay.commands import (
+    ANSWER_CLOCKS,
+    DROPPED_WORDS,
+    GROUP_FRACTION,
+    Assembler,
+    Command,
+    Memory,
+    Mode,
+)
 from squash_model.overlay.entries import MOST_SHIFT, MULTIPLIERS, NUDGE_W, SUM_W, TOTAL_W, Entries
 
 ANSWER_WORDS = 80
@@ -112,13 +120,20 @@ class RandomPass:
     def expected(self) -> np.ndarray:
         """The answer's bytes."""
         (totals, entry), mode = self.totals(), Mode(self.registers[Command.MODE])
-        totals, shift = _signed(totals + (totals >= 0) * self.entries.nudge[entry], TOTAL_W), self.entries.shift[entry]
+        totals, shift = (
+            _signed(totals + (totals >= 0) * self.entries.nudge[entry], TOTAL_W),
+            self.entries.shift[entry],
+        )
         codes = totals >> shift
         if Mode.TIES_TO_EVEN in mode:
             codes &= ~(codes << shift == totals).astype(np.int64)
         codes += self.registers[Command.PIVOT]
         codes = codes % (1 << 16) if Mode.WRAPS in mode else codes.clip(0, self.registers[Command.HIGH])
-        results = self.table[codes % len(self.table)] if Mode.LOOKS_UP in mode else codes >> 8 * self.entries.high_byte[entry]
+        results = (
+            self.table[codes % len(self.table)]
+            if Mode.LOOKS_UP in mode
+            else codes >> 8 * self.entries.high_byte[entry]
+        )
         memory = self.frame().reshape(-1, 4)
         for words, pixel in zip(self.writes(), results.astype(np.uint8), strict=True):
             memory[words] = pixel.reshape(-1, 4)
@@ -138,7 +153,14 @@ class RandomPass:
         """The most that its frame may take with no stalls. With two ports it takes just that."""
         pixels, groups, steps = self.reads().shape
         lanes, writes = self.size.lanes, self.writes().size * self.size.single_port
-        fixed = self.size.memory + len(self.code()) // 4 + ANSWER_CLOCKS * ANSWER_WORDS + lanes + lanes.bit_length() + 33
+        fixed = (
+            self.size.memory
+            + len(self.code()) // 4
+            + ANSWER_CLOCKS * ANSWER_WORDS
+            + lanes
+            + lanes.bit_length()
+            + 33
+        )
         return fixed + steps + (pixels * groups - 1) * max(steps, lanes) + writes
 
 
@@ -197,7 +219,9 @@ def _with_constants(drawn: RandomPass, rng: np.random.Generator) -> RandomPass:
     multiplier = rng.integers(MULTIPLIERS[0], MULTIPLIERS[1], count, endpoint=True)
     multiplier >>= rng.integers(0, 30, count) * rng.integers(0, 2, count)
     terms = count // int(drawn.entries.gives.sum())
-    is_constant = np.roll(np.repeat(rng.random(count // terms) < 0.4, terms), drawn.registers[Command.CONSTANTS])
+    is_constant = np.roll(
+        np.repeat(rng.random(count // terms) < 0.4, terms), drawn.registers[Command.CONSTANTS]
+    )
     entries = drawn.entries._replace(multiplier=np.where(is_constant, 0, multiplier))
     totals, entry = replace(drawn, entries=entries).totals()
     middle, spread = np.zeros((2, count), np.int64)
@@ -205,7 +229,9 @@ def _with_constants(drawn: RandomPass, rng: np.random.Generator) -> RandomPass:
     shift = (np.log2(spread + 1) - np.log2(high + 1) + rng.integers(0, 3, count)).astype(np.int64).clip(min=0)
     shift = np.where(is_constant, rng.integers(0, MOST_SHIFT + 1, count) % rng.choice([36, 64], count), shift)
     code = rng.integers(-1, high + 2, count) - drawn.registers[Command.PIVOT]
-    code = np.where(rng.random(count) < 0.3, -rng.integers(0, 2 + drawn.registers[Command.PIVOT], count), code)
+    code = np.where(
+        rng.random(count) < 0.3, -rng.integers(0, 2 + drawn.registers[Command.PIVOT], count), code
+    )
     one_bit = (1 << rng.integers(0, TOTAL_W, count)) * (rng.random(count) < 0.7)
     offset = np.where(is_constant, code << shift ^ one_bit, (code << shift) - middle)
     nudge = np.where(is_constant, 0, rng.integers(0, 1 << np.minimum(shift + 3, NUDGE_W)))

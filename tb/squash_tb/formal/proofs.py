@@ -10,6 +10,7 @@ from squash_model.ops.add import Add
 from squash_model.ops.depth_to_space import DepthToSpace
 from squash_model.ops.mul import Mul
 from squash_model.ops.resize import Resize
+from squash_model.overlay import Size
 from squash_model.rtl import Bits
 from squash_tb.cases import (
     board_cases,
@@ -190,6 +191,17 @@ def _boards() -> list[Proof]:
     ]
 
 
+def _overlay() -> list[Proof]:
+    smallest = Dut("sq_overlay", Size(4, 64, 2, 2, 8, patience_w=5).parameters)
+    products = _standalone("sq_prove_products", "sq_overlay_products", {})
+    return [
+        Proof(
+            "overlay", under_proof(smallest, "sq_prove_overlay", {"PATIENCE": 48}), CONTROL_ONLY, INDUCTION
+        ),
+        Proof("overlay-products-ice40", with_primitives(products, "ice40"), prover=REACHABILITY),
+    ]
+
+
 def _controls() -> list[Proof]:
     """With its values, this pipeline is too deep for the provers."""
     packed = packed_cases.packed("packed", grid(1, 2, 1, 1), 3, Window((1, 2)), (1, 1, 2), 1, weight_width=2)
@@ -213,6 +225,7 @@ def proofs() -> list[Proof]:
         *_branches(),
         *_moves(),
         *_controls(),
+        *_overlay(),
         same_adder(3, 1, 2, 6),
         same_adder(6, 8, 7, 10),
         plain_sum(3, 3, 3, 3, 9),

@@ -31,6 +31,7 @@ DRAWN = {
     "neuron": 1,
     "stream": 3,
     "board": 3,
+    "overlay": 1,
 }
 SOAK = "soak"
 _PYTEST_OPTIONS = f"""
