@@ -43,7 +43,7 @@ class OverlayDatapath(Datapath):
         return replace(result, codes=maps, frame_ends=clocks[:, -1])
 
     def working_clocks(self, codes: np.ndarray, options: Options) -> tuple[int, np.ndarray]:
-        """For one frame: the clocks until its answer begins, less one for each byte in; and the output codes."""
+        """The clocks until one frame's answer begins, less one for each byte in; and its output codes."""
         _, answers, clocks = self._stream(codes[None], options)
         maps = self.frames.result.unpack(answers).reshape(self.result.shape)
         return int(clocks[0, 0]) - self.frames.source.size, maps
@@ -51,7 +51,7 @@ class OverlayDatapath(Datapath):
     def _stream(
         self, codes: np.ndarray, options: Options, **settings: Any
     ) -> tuple[Result, np.ndarray, np.ndarray]:
-        """The harness's result, each answer's bytes, and the clock of its status and of each of those bytes."""
+        """The harness's result, each answer's bytes, and the clocks of its status and of those bytes."""
         data = np.concatenate([np.frombuffer(self.image, np.uint8), self.frames.pack(codes).ravel()])
         beats = 1 + len(codes) * (1 + self.frames.result.size)
         settings = {"patience": self.patience, "out_beats": beats, "out_frame": 1} | settings

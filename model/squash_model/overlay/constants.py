@@ -1,7 +1,8 @@
 """A layer as the array and the requantiser see it: rows of weights, and an entry of constants for each lane.
 
-A lane sums one byte of one source. The requantiser joins a channel's lanes, each with its own multiplier. A result
-of several bytes has those lanes once for each byte. So lanes run by channel, result byte, source and source byte.
+A lane sums one byte of one source. The requantiser joins a channel's lanes, each with its own multiplier.
+A result of several bytes has those lanes once for each byte. So lanes run by channel, result byte, source
+and source byte.
 """
 
 import numpy as np
@@ -57,7 +58,7 @@ def mode(layer: Layer) -> Mode:
 
 
 def pivot(scaling: Requantise) -> int:
-    """The code at which the requantiser's total is zero. Its sign then picks the nudge, and its ties are even."""
+    """The code at which the requantiser's total is zero, so that the total's sign picks the nudge."""
     if scaling.nudge is None:
         return scaling.low + (scaling.low % 2 if scaling.ties_to_even else 0)
     if scaling.pivot - scaling.low > 255 or (scaling.ties_to_even and scaling.pivot % 2):

@@ -33,6 +33,6 @@ class Entries(NamedTuple):
 
 
 def _excess(digits: np.ndarray) -> np.ndarray:
-    """What sq_overlay_multiply adds to a product: each row's inverted sign bit, less 1 where ~x stands for -x."""
+    """What sq_overlay_multiply adds: each row's inverted sign bit, less 1 where ~x stands for -x."""
     places = 4 ** np.arange(_DIGITS)
     return ((1 << SUM_W) - (digits[:, None] // places % 4 == 0)) @ places

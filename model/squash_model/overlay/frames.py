@@ -8,7 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Storage:
-    """Each code less `low`, lowest byte first. A pixel's channels are filled up to a multiple of the lanes."""
+    """Each code less `low`, lowest byte first. A pixel's channels are filled to a multiple of the lanes."""
 
     rows: int
     columns: int

@@ -38,7 +38,7 @@ class _Scaled:
 
 @dataclass(frozen=True, eq=False)
 class _Pooled:
-    """A max pool of wide codes. The overlay compares bytes, so it waits for the rising nodes that narrow them."""
+    """A max pool of wide codes. It waits for rising nodes to narrow them, as the overlay compares bytes."""
 
     pool: Pool
     inner: _Value
@@ -91,7 +91,7 @@ class _Lowering:
         return Storage(*map(int, shape), low, high, self.size.lanes, width)
 
     def _folded(self, conv: Conv, source: Storage) -> tuple[Conv, Storage, Fold | None]:
-        """The first layer in its fastest form: as it is, or with a stride's or a kernel's columns in a pixel."""
+        """The first layer's fastest form: as it is, or with a stride or a kernel of columns in a pixel."""
         window = conv.window
         (rows, columns), stride = window.kernel, window.stride[1]
         forms: list[tuple[Conv, Storage, Fold | None]] = [(conv, source, None)]
@@ -272,7 +272,7 @@ def _mean(op: Pool, sums: Sums) -> _Scaled:
 def _division(op: Pool, cells: int, source: Storage) -> Requantise:
     """The mean, from the sum of codes less `low`.
 
-    The true quotient plus a half is a multiple of 1 / (2 x cells), so a product that is over by less floors alike.
+    The true quotient plus a half is a multiple of 1 / (2 x cells), so a smaller excess changes no floor.
     """
     largest, gain = cells * (source.high - source.low), 1 << op.extra_bits
     shift = next(s for s in count(1) if 2 * largest * (-(gain << s) % cells) < 1 << s)

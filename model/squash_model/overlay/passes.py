@@ -1,7 +1,8 @@
-"""A layer cut into passes, each with as many groups of lanes as the memories for weights and constants hold."""
+"""A layer cut into passes, each with as many groups of lanes as there is room for the weights of."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from .commands import GROUP_FRACTION, Command
 from .layers import Layer, Part, Unfit
 from .size import Size
 
-_PASS_CLOCKS = 40  # to fill and drain the pipeline
+_DRAIN_CLOCKS = 28  # of the pipeline, beside those that depend on the lanes
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Pass:
     @property
     def _terms(self) -> int:
         """Lanes that make one byte."""
-        return int(np.prod(constants.lane_shape(self.layer)[2:]))
+        return prod(constants.lane_shape(self.layer)[2:])
 
     @property
     def counts(self) -> dict[Command, int]:
@@ -42,7 +43,8 @@ class Pass:
     def clocks(self, size: Size) -> int:
         words, tap_columns, tap_rows, *outer = self.counts.values()
         writes = size.lanes / 4 / self._terms if size.single_port else 0
-        return round(np.prod(outer) * max(words * tap_columns * tap_rows + writes, size.lanes)) + _PASS_CLOCKS
+        steps, drain = words * tap_columns * tap_rows, _DRAIN_CLOCKS + size.lanes + size.lanes.bit_length()
+        return round(steps + (prod(outer) - 1) * max(steps + writes, size.lanes)) + drain
 
     def registers(self, starts: list[int], pad_at: int, size: Size) -> dict[Command, int]:
         """With each buffer and the pad's pixel at these rows."""

@@ -31,7 +31,7 @@ def place(layers: Sequence[Layer], source: Storage, output: int, swept_once: Col
 
 
 def _lead(layer: Layer) -> int:
-    """The rows by which the result must start before its source, so that no pixel lands on one still to be read."""
+    """The rows by which the result must start before its source, to land on no pixel still to be read."""
     window, source, result = layer.sums.window, layer.sums.sources[0].storage, layer.result.storage
     rows, columns = (
         (np.arange(count) * window.stride[axis] - window.pads[axis]).clip(min=0)

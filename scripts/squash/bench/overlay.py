@@ -1,6 +1,7 @@
 """MLPerf Tiny's models on the overlay: clocks in simulation, over the clock of each board's routed bitstream.
 
-The link's time is left out. These are not MLPerf submissions, and no real board was tried. It needs SQUASH_SHARED.
+The link's time is left out. These are not MLPerf submissions, and no real board was tried.
+It needs SQUASH_SHARED.
 """
 
 import os
@@ -54,7 +55,7 @@ def run(out: Path) -> dict[str, Any]:
 
 
 def _clocks(model: Path, board: str, out: Path) -> int:
-    """On a frame of noise, whose every output must equal the model's. The clocks do not depend on the data."""
+    """On a frame of noise, whose outputs must equal the model's. The clocks do not depend on the data."""
     design = compile_model(model, out / "overlay" / f"{model.stem}-{board}", overlay=board)
     network, datapath, options = design.quantised.network, design.datapath, Options()
     assert isinstance(datapath, OverlayDatapath)

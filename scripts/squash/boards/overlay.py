@@ -33,8 +33,8 @@ class Overlay:
         assert isinstance(datapath, OverlayDatapath)
         if overlay["size"] != asdict(fit_for(board.device.name).size):
             raise SquashError(
-                f"{design.folder} is a program for the overlay on the {overlay['board']}, which is not the one "
-                f"on the {board.name}: compile it again, with that board after --overlay"
+                f"{design.folder} is a program for the overlay on the {overlay['board']}, which is not "
+                f"the one on the {board.name}: compile it again, with that board after --overlay"
             )
         self.core, self._datapath = overlay_core(board), datapath
 

@@ -1,4 +1,4 @@
-"""Cases for the overlay: small ones that run random passes, and refuse programs that are damaged or endless."""
+"""Cases for the overlay: small ones that run random passes, and refuse damaged or endless programs."""
 
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,7 @@
 """Random passes for the overlay, far from any that the compiler writes, and what each must give.
 
-A frame here is the whole main memory, so each brings a program of its own: it fills the other memories, sets every
-register, runs one pass, and answers with the part of the main memory round the results.
+A frame here is the whole main memory, so each brings a program of its own: it fills the other memories,
+sets every register, runs one pass, and answers with the memory round the results.
 """
 
 from dataclasses import dataclass, replace
@@ -214,7 +214,7 @@ def _any_pass(size: Size, rng: np.random.Generator, long: int) -> RandomPass:
 
 
 def _with_constants(drawn: RandomPass, rng: np.random.Generator) -> RandomPass:
-    """Most entries keep their codes in range. The others have no product, and are one bit from a round code."""
+    """Most entries keep their codes in range. The others have no product, and are a bit off a round code."""
     count, high = drawn.size.entries, drawn.registers[Command.HIGH]
     multiplier = rng.integers(MULTIPLIERS[0], MULTIPLIERS[1], count, endpoint=True)
     multiplier >>= rng.integers(0, 30, count) * rng.integers(0, 2, count)
