@@ -25,32 +25,23 @@ module sq_overlay_loader #(
     output reg                damaged         // for one clock
 );
   localparam [2:0] LENGTH = 0, LENGTH_CHECK = 1, PROGRAM = 2, PROGRAM_CHECK = 3, FRAMES = 4;
-  localparam [31:0] POLYNOMIAL = 32'hEDB88320, RESIDUE = 32'hDEBB20E3;
-
-  function [31:0] crc_after(input [31:0] so_far, input [7:0] data);
-    integer n;
-    begin
-      crc_after = so_far ^ {24'd0, data};
-      for (n = 0; n < 8; n = n + 1) crc_after = (crc_after >> 1) ^ (POLYNOMIAL & {32{crc_after[0]}});
-    end
-  endfunction
 
   reg [2:0] phase;
   reg [1:0] place;
-  reg [31:0] crc;
   reg [COUNT_W-1:0] left;
   reg took, whole, checks, last;
   wire takes = s_axis_tvalid && s_axis_tready, fills = takes && &place;
   assign valid = whole && (phase == PROGRAM || phase == FRAMES);
 
-  // The CRC runs a clock behind the word.
+  wire good;
+  sq_overlay_crc #(.SIGNATURE(SIGNATURE)) crc (.clk(clk), .rst(rst), .data(word[31:24]), .valid(took), .good(good));
+
   always @(posedge clk) begin
     if (takes) {word, place} <= {s_axis_tdata, word[31:8], place + 1'b1};
-    if (took) crc <= crc_after(crc, word[31:24]);
     {took, whole} <= {takes, fills};
     checks  <= whole && (phase == LENGTH_CHECK || phase == PROGRAM_CHECK);
-    damaged <= checks && crc != RESIDUE;
-    loaded  <= checks && crc == RESIDUE && phase == FRAMES;
+    damaged <= checks && !good;
+    loaded  <= checks && good && phase == FRAMES;
 
     if (receive) left <= length;
     else if (whole && phase == LENGTH) left <= word[COUNT_W-1:0];
@@ -62,7 +53,7 @@ module sq_overlay_loader #(
     else if (fills && (phase == PROGRAM_CHECK || (phase == FRAMES && last))) s_axis_tready <= 1'b0;
 
     if (rst) begin
-      {phase, place, crc, s_axis_tready} <= {LENGTH, 2'd0, ~SIGNATURE, 1'b1};
+      {phase, place, s_axis_tready} <= {LENGTH, 2'd0, 1'b1};
       {took, whole, checks, damaged, loaded} <= 0;
     end
   end

@@ -10,7 +10,6 @@ from squash_model.ops.add import Add
 from squash_model.ops.depth_to_space import DepthToSpace
 from squash_model.ops.mul import Mul
 from squash_model.ops.resize import Resize
-from squash_model.overlay import Size
 from squash_model.rtl import Bits
 from squash_tb.cases import (
     board_cases,
@@ -27,7 +26,7 @@ from squash_tb.dut import Dut
 from squash_tb.harness import Bus
 from squash_tb.primitives import with_primitives
 
-from .prover import INDUCTION, PROPERTIES, REACHABILITY, under_proof
+from .prover import EQUIVALENCE, INDUCTION, PROPERTIES, REACHABILITY, under_proof
 
 # What a proof says of the values: right for any, right for the frames that it replays, or nothing.
 ANY_DATA, FIXED_FRAMES, CONTROL_ONLY = "any data", "fixed frames", "control only"
@@ -192,13 +191,13 @@ def _boards() -> list[Proof]:
 
 
 def _overlay() -> list[Proof]:
-    smallest = Dut("sq_overlay", Size(4, 64, 2, 2, 8, patience_w=5).parameters)
+    rules = [PROPERTIES / f"sq_{name}.sv" for name in ("prove_overlay", "free_source", "stream_rules")]
+    modules = rtl.sources("sq_overlay_loader", "sq_overlay_sequencer")
+    control = Dut("sq_prove_overlay", {}, [*rules, *(file for file in modules if file.stem != "sq_overlay_crc")])
     products = _standalone("sq_prove_products", "sq_overlay_products", {})
     return [
-        Proof(
-            "overlay", under_proof(smallest, "sq_prove_overlay", {"PATIENCE": 48}), CONTROL_ONLY, INDUCTION
-        ),
-        Proof("overlay-products-ice40", with_primitives(products, "ice40"), prover=REACHABILITY),
+        Proof("overlay-control", control, CONTROL_ONLY, INDUCTION),
+        Proof("overlay-products-ice40", with_primitives(products, "ice40"), prover=EQUIVALENCE),
     ]
 
 

@@ -21,6 +21,7 @@ SEARCH = "addflop; scorr; dc2; addflop; bmc3 -F 24 -C 2000"
 # The unbounded provers. The first suits free data, and the second a few thousand states of control.
 INDUCTION = "addflop; pdr -T {limit}"
 REACHABILITY = "scorr; dc2; &get; &reachy -T {limit}"
+EQUIVALENCE = "dprove -T {limit}"  # for two forms of one pipeline of arithmetic
 PROVED, FAILED, UNDECIDED = "proved", "failed", "undecided"
 
 # Undefined values and registers without an initial value become free inputs, so a proof holds for them all.
