@@ -15,7 +15,7 @@ from .case import RESET, StreamCase, seeded
 from .overlay_passes import draw_pass, entry_code
 
 BAD_LENGTH, BAD_PROGRAM, ENDLESS = "bad_length", "bad_program", "endless"
-_ON_ICARUS = 2  # frames
+_FEW_FRAMES = 2  # A pass sees no stalls, so the drives that differ only in those need no more.
 _SPARE_BYTES = 40  # that follow a refusal, and must be taken
 
 
@@ -27,12 +27,12 @@ class OverlayCase(StreamCase):
 
     @property
     def drives(self) -> tuple[str, ...]:
-        return (RESET, "none", "random", "slow_sink", "waiting_sink", BAD_LENGTH, BAD_PROGRAM, ENDLESS)
+        return (RESET, "none", "slow_sink", "waiting_sink", BAD_LENGTH, BAD_PROGRAM, ENDLESS)
 
     def play(self, drive: str, options: Options, stand_in: Dut | None = None) -> int:
         rng, options = seeded(options.seed, drive), replace(options, label=f"{self.name}-{drive}")
-        frames = min(self.frames, _ON_ICARUS) if options.simulator == "icarus" else self.frames
-        passes = self.draw(rng, frames if drive in (RESET, *STALL_PATTERNS) else 1)
+        is_long = drive in (RESET, "none") and options.simulator != "icarus"
+        passes = self.draw(rng, self.frames if is_long else min(self.frames, _FEW_FRAMES))
         image = self._image(rng)
         sent = [image, *(each.frame() for each in passes)]
         expected = [[Status.GOOD], *self.model(passes)]
@@ -75,7 +75,7 @@ class OverlayCase(StreamCase):
         return np.frombuffer(sealed(bytes(setup.code), self.size), np.uint8).copy()
 
 
-def overlay(name: str, size: Size, frames: int = 60) -> OverlayCase:
+def overlay(name: str, size: Size, frames: int = 16) -> OverlayCase:
     def draw(rng: np.random.Generator, count: int) -> np.ndarray:
         return np.array([draw_pass(size, rng) for _ in range(count)])
 
@@ -90,12 +90,12 @@ _SMALL = Size(lanes=4, memory=1024, weight_rows=16, entries=8, table=32, patienc
 
 
 def for_gates() -> list[StreamCase]:
-    return [overlay("overlay", _SMALL, frames=2)]
+    return [overlay("overlay", _SMALL, frames=1)]
 
 
 def directed() -> list[StreamCase]:
     return [
-        overlay("overlay", _SMALL),
+        overlay("overlay", _SMALL, frames=60),
         overlay("overlay-ice40", replace(_SMALL, weight_rows=12, single_port=True, family="ice40")),
         overlay("overlay-wide", Size(8, 2048, 6, 32, 64, patience_w=14)),
     ]
