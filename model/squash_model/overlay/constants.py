@@ -24,7 +24,7 @@ def weight_rows(layer: Layer) -> np.ndarray:
     lanes = source.lanes
     channel, _, operand, byte = np.indices(lane_shape(layer)).reshape(4, -1)
     lane = np.arange(len(channel))
-    weights = np.ones((len(sums.low), 1, 1, 1), np.int8) if sums.weights is None else sums.weights
+    weights = np.ones((sums.channels, 1, 1, 1), np.int8) if sums.weights is None else sums.weights
     flat = weights.reshape(len(weights), -1).astype(np.int64)
     cells = np.prod(sums.window.kernel) if sums.weights is None and not sums.maximum else 1
     if (largest := 255 * cells * max(flat.clip(min=0).sum(1).max(), -flat.clip(max=0).sum(1).min())) >> (
@@ -77,7 +77,7 @@ def entries(layer: Layer, scaling: Requantise) -> np.ndarray:
 
     # The lanes sum codes less their `low`, so the offset gets what that leaves out.
     cells = 1 if sums.maximum else int(np.prod(sums.window.kernel))
-    gain = np.full(len(sums.low), cells) if sums.weights is None else sums.weights.sum((1, 2, 3), np.int64)
+    gain = np.full(sums.channels, cells) if sums.weights is None else sums.weights.sum((1, 2, 3), np.int64)
     lows = sum(factor * source.storage.low for factor, source in zip(sums.factors, sums.sources, strict=True))
     scale = by_lane(scaling.multiplier)
     offset = by_lane(scaling.offset) + scale * (by_lane(gain) * lows + sums.bias)
@@ -107,8 +107,9 @@ def _check(layer: Layer, scaling: Requantise) -> None:
     nudge = 0 if scaling.nudge is None else int(scaling.nudge.max())
     if nudge >> NUDGE_W:
         raise Unfit(f"its rounding needs a nudge of {nudge.bit_length()} bits, and the most is {NUDGE_W}")
-    ends = np.array([layer.sums.low, layer.sums.high]).astype(object)
-    totals = ends * scaling.multiplier.astype(object) + scaling.offset.astype(object)
+    totals = layer.sums.ends.astype(object) * scaling.multiplier.astype(object) + scaling.offset.astype(
+        object
+    )
     largest = int(abs(totals - (int(pivot(scaling)) << int(scaling.shift))).max()) + nudge
     if largest >> (TOTAL_W - 1):
         raise Unfit(f"its products need {largest.bit_length() + 1} bits, and the most is {TOTAL_W}")

@@ -29,8 +29,7 @@ class Sums:
 
     name: str
     sources: tuple[Stored, ...]  # Two have one shape and width, and a window of one cell.
-    low: np.ndarray  # the least result [channels]
-    high: np.ndarray
+    ends: np.ndarray  # the least and the greatest result [2, channels]
     window: Window = POINT
     weights: np.ndarray | None = None  # [outputs, kernel rows, kernel columns, channels]; none for all ones
     depthwise: bool = True  # Each output sees only its own channel, and any weights have one channel.
@@ -38,6 +37,10 @@ class Sums:
     factors: tuple[int, ...] = (1,)
     bias: int = 0
     maximum: bool = False
+
+    @property
+    def channels(self) -> int:
+        return self.ends.shape[1]
 
     @property
     def positions(self) -> tuple[int, int]:

@@ -88,7 +88,8 @@ class _Lowering:
 
     def _storage(self, shape: tuple[int, int, int], low: int, high: int, narrowest: int = 1) -> Storage:
         width = next(n for n in (1, 2, 4, 8) if n >= narrowest and (high - low) >> 8 * n == 0)
-        return Storage(*map(int, shape), low, high, self.size.lanes, width)
+        rows, columns, channels = map(int, shape)
+        return Storage(rows, columns, channels, low, high, self.size.lanes, width)
 
     def _folded(self, conv: Conv, source: Storage) -> tuple[Conv, Storage, Fold | None]:
         """The first layer's fastest form: as it is, or with a stride or a kernel of columns in a pixel."""
@@ -119,7 +120,7 @@ class _Lowering:
         if isinstance(value, _Pooled):
             raise Unfit(f"it reads a max pool of {_span(value).bit_length()}-bit codes, and the most is 8")
         scaled = _scaled(value)
-        shape = (*scaled.sums.positions, len(scaled.sums.low))
+        shape = (*scaled.sums.positions, scaled.sums.channels)
         storage = self._storage(shape, *scaled.limits, narrowest if scaled.table is None else 1)
         if storage.width > widest:
             raise Unfit(f"it needs codes of {_span(scaled).bit_length()} bits, and the most is {8 * widest}")
@@ -149,11 +150,11 @@ class _Lowering:
                 == np.arange(channels) * op.groups // channels
             )
             weights = np.tile(weights, op.groups) * own[:, None, None]
-        return Sums(op.name, (source,), *self._range, op.window, weights, depthwise, op.pad_value)
+        return Sums(op.name, (source,), self._range, op.window, weights, depthwise, op.pad_value)
 
     @_node.register
     def _pad(self, op: Pad, x: _Value) -> _Value:
-        return Sums(op.name, (self._stored(x),), *self._range, Window((1, 1), pads=op.pads), pad=op.value)
+        return Sums(op.name, (self._stored(x),), self._range, Window((1, 1), pads=op.pads), pad=op.value)
 
     @_node.register
     def _add(self, op: Add, a: _Value, b: _Value) -> _Value:
@@ -162,7 +163,7 @@ class _Lowering:
         second = first if b is a else self._stored(b, width)
         if first.storage.memory_rows != second.storage.memory_rows:
             raise Unfit("it adds one pixel to a whole map")
-        return Sums(op.name, (first, second), *self._range, factors=op.weights)
+        return Sums(op.name, (first, second), self._range, factors=op.weights)
 
     @_node.register
     def _pool(self, op: Pool, x: _Value) -> _Value:
@@ -170,18 +171,18 @@ class _Lowering:
             return self._max_pool(op, x)
         source = self._stored(x)
         low, span, channels = source.storage.low, _span(source), source.storage.channels
-        sums = Sums(op.name, (source,), *self._range, op.window, pad=np.full(channels, low))
+        sums = Sums(op.name, (source,), self._range, op.window, pad=np.full(channels, low))
         if op.kind == "total":
             return replace(sums, bias=-op.cells * self._source.format.min)
-        ends = np.zeros(channels, np.int64), np.full(channels, op.cells * span)
-        return _mean(op, replace(sums, low=ends[0], high=ends[1], bias=-op.cells * low))
+        ends = np.tile([[0], [op.cells * span]], channels)
+        return _mean(op, replace(sums, ends=ends, bias=-op.cells * low))
 
     def _max_pool(self, op: Pool, x: _Value) -> _Value:
         if _span(x) > 255 or isinstance(x, _Pooled):
             return _Pooled(op, x)
         source = self._stored(x)
         copy = _copy(source)
-        return replace(copy, name=op.name, window=op.window, pad=copy.low, maximum=True)
+        return replace(copy, name=op.name, window=op.window, pad=copy.ends[0], maximum=True)
 
     @_node.register
     def _requantise(self, op: Requantise, x: _Value) -> _Value:
@@ -190,7 +191,7 @@ class _Lowering:
                 raise Unfit(f"it negates a max pool of {_span(x).bit_length()}-bit codes, and the most is 8")
             return self._max_pool(x.pool, self._requantise(op, x.inner))
         sums = x if isinstance(x, Sums) else replace(_copy(self._stored(x)), name=op.name)
-        return _Scaled(sums, [Part(*map(range, sums.positions), op)])
+        return _whole(sums, op)
 
     @_node.register
     def _function(self, op: Lookup | Activation, x: _Value) -> _Value:
@@ -229,7 +230,12 @@ class _Lowering:
 
 def _copy(source: Stored) -> Sums:
     storage = source.storage
-    return Sums("copy", (source,), *np.tile([[storage.low], [storage.high]], storage.channels))
+    return Sums("copy", (source,), np.tile([[storage.low], [storage.high]], storage.channels))
+
+
+def _whole(sums: Sums, scaling: Requantise) -> _Scaled:
+    rows, columns = sums.positions
+    return _Scaled(sums, [Part(range(rows), range(columns), scaling)])
 
 
 def _scaled(value: Stored | Sums | _Scaled) -> _Scaled:
@@ -237,9 +243,9 @@ def _scaled(value: Stored | Sums | _Scaled) -> _Scaled:
     if isinstance(value, _Scaled):
         return value
     sums = value if isinstance(value, Sums) else _copy(value)
-    ones = np.ones(len(sums.low), np.int64)
-    same = Requantise(sums.name, ones, 0 * ones, 0, int(sums.low.min()), int(sums.high.max()))
-    return _Scaled(sums, [Part(*map(range, sums.positions), same)])
+    ones = np.ones(sums.channels, np.int64)
+    same = Requantise(sums.name, ones, 0 * ones, 0, int(sums.ends.min()), int(sums.ends.max()))
+    return _whole(sums, same)
 
 
 def _span(value: _Value) -> int:
@@ -260,7 +266,7 @@ def _mean(op: Pool, sums: Sums) -> _Scaled:
     cells = np.outer(*inside)
     scalings = {int(n): _division(op, int(n), source) for n in np.unique(cells)}
     if len(scalings) == 1:
-        return _Scaled(sums, [Part(*map(range, cells.shape), *scalings.values())])
+        return _whole(sums, scalings[int(cells[0, 0])])
     parts: dict[int, list[Part]] = {n: [] for n in scalings}
     for row, line in enumerate(cells.tolist()):
         for n, run in groupby(range(len(line)), line.__getitem__):

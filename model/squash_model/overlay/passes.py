@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
 
-import numpy as np
-
 from . import constants
 from .commands import GROUP_FRACTION, Command
 from .layers import Layer, Part, Unfit

@@ -98,9 +98,10 @@ class RandomPass:
 
     def weight_rows(self) -> np.ndarray:
         """[groups, steps]"""
-        group, step = np.indices(self.reads().shape[1:])
-        own = group if self.registers[Command.MODE] & Mode.SAME_WEIGHTS else group * step.shape[1] + step
-        return (self.registers[Command.WEIGHTS] + own) % (1 << (len(self.weights) - 1).bit_length())
+        _, groups, steps = self.reads().shape
+        is_shared = self.registers[Command.MODE] & Mode.SAME_WEIGHTS
+        own = np.arange(groups * steps).reshape(groups, steps) // (steps if is_shared else 1)
+        return np.mod(self.registers[Command.WEIGHTS] + own, 1 << (len(self.weights) - 1).bit_length())
 
     def sums(self) -> np.ndarray:
         """[pixels, lanes of all groups]"""

@@ -193,7 +193,9 @@ def _boards() -> list[Proof]:
 def _overlay() -> list[Proof]:
     rules = [PROPERTIES / f"sq_{name}.sv" for name in ("prove_overlay", "free_source", "stream_rules")]
     modules = rtl.sources("sq_overlay_loader", "sq_overlay_sequencer")
-    control = Dut("sq_prove_overlay", {}, [*rules, *(file for file in modules if file.stem != "sq_overlay_crc")])
+    control = Dut(
+        "sq_prove_overlay", {}, [*rules, *(file for file in modules if file.stem != "sq_overlay_crc")]
+    )
     products = _standalone("sq_prove_products", "sq_overlay_products", {})
     return [
         Proof("overlay-control", control, CONTROL_ONLY, INDUCTION),
