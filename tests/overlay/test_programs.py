@@ -127,7 +127,7 @@ def test_random_networks_run_or_are_refused():
     for seed in range(10):
         network = random_network(np.random.default_rng(seed), max_size=8)
         try:
-            check(network, CRAMPED)
+            check(network, UP5K)
             ran += 1
         except SquashError as error:
             assert "the overlay cannot run node" in str(error)
