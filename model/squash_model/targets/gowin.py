@@ -40,7 +40,7 @@ FAMILY = Family(
         file_options=("--vopt", "cst=pins", "--write", "routed"),
         packer=lambda part: ["gowin_pack", "-d", str(part.nextpnr), "-o", "packed", "routed"],
         suffix=".fs",
-        reference="gw1nr-9",
+        reference=None,  # Its router takes several times as long as the others.
         pll=Pll(
             detector=(3, 400),
             vco=(500, 1200),

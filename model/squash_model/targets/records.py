@@ -79,7 +79,7 @@ class Router:
     file_options: tuple[str, ...]  # to read the pins and write the routed design
     packer: Callable[[Device], list[str]]  # the command that makes a bitstream of that
     suffix: str  # a bitstream's
-    reference: str  # the device on which the library's Fmax is measured
+    reference: str | None  # the device on which the library's Fmax is measured, if any
     pll: Pll
     pads: tuple[str, ...] = ()  # Yosys commands for a top's ports, where nextpnr adds no buffers itself
     large_options: tuple[str, ...] = ()  # that give a large design a faster clock

@@ -31,7 +31,7 @@ def _measure(seeds: int, job: tuple[Dut, Dut, str]) -> dict[str, Any]:
     netlist = synthesise(dut, family)
     result = {"module": dut.module, **asdict(netlist.area)}
     router = FAMILIES[family].router
-    if seeds and router and any(port.direction == "output" for port in netlist.ports):
+    if seeds and router and router.reference and any(port.direction == "output" for port in netlist.ports):
         result["device"] = router.reference
         try:
             timing = fmax(timed, router.reference, seeds=seeds)

@@ -159,7 +159,7 @@ def shell(bit_time: int = 390) -> StreamCase:
 
 
 def directed() -> list[StreamCase]:
-    return [timers(343), uart(256), packet_link(3), shell()]
+    return [timers(343), uart(256), packet_link(3), packet_link(4), shell()]
 
 
 def drawn(rng: np.random.Generator) -> StreamCase:
