@@ -144,6 +144,8 @@ def test_the_rtl_behind_a_pseudo_terminal(monkeypatch):
         link.exchange(data, len(data), 0)
 
 
-@pytest.mark.parametrize("case", [board_cases.packet_link(3), board_cases.shell()], ids=lambda case: case.name)
+@pytest.mark.parametrize(
+    "case", [board_cases.packet_link(3), board_cases.shell()], ids=lambda case: case.name
+)
 def test_the_rtl_equals_its_twin(case):
     assert replace(case, frames=2).play("random", Options("icarus"))
