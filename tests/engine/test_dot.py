@@ -10,7 +10,7 @@ from squash_model.fixed import Format
 from squash_model.rtl import Bits, parameter_list
 from squash_tb.engines import DotProduct
 from squash_tb.harness import RANDOM_STALLS, STALL_PATTERNS, Bus, stream
-from squash_tb.launcher import Dut, Options, SimulationError
+from squash_tb.launcher import Dut, Options, SimulationError, build
 from squash_tb.lint import lint
 
 ICARUS = Options("icarus")
@@ -69,6 +69,11 @@ def test_rate_and_latency_are_as_stated(case):
 def test_xc7_leaves(case):
     dot = DotProduct.engine(*CASES[case][:3], "xc7")
     dot.check(dot.vectors(8, ICARUS.seed), ICARUS)
+
+
+def test_a_four_operand_adder_refuses_shifts_out_of_order():
+    with pytest.raises(SimulationError, match="must_not_fall"):
+        build(Dut("sq_add4", {"B_SHIFT": 2}), ICARUS)
 
 
 def test_more_nodes_and_counters_than_one_bank():

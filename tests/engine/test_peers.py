@@ -7,7 +7,7 @@ import pytest
 
 from squash.bench.engine_peers import folded, plain
 from squash.bench.engine_peers.alkaid_core import alkaid
-from squash.bench.engines import shown
+from squash.bench.engines import compare, comparisons, shown
 from squash.bench.kernel_logic import input_formats
 from squash_model.fixed import Format
 from squash_tb.launcher import Options, SimulationError
@@ -28,11 +28,20 @@ def test_own_peers(peer):
         replace(peer, weights=WEIGHTS[::-1]).check(peer.vectors(5, ICARUS.seed), ICARUS)
 
 
-@pytest.mark.parametrize("serial", [False, True])
-def test_alkaid(serial):
+@pytest.mark.parametrize(
+    ("serial", "stages", "fused"), [(False, 0, False), (True, 0, False), (False, 3, True)]
+)
+def test_alkaid(serial, stages, fused):
     pytest.importorskip("alkaid")
-    peer = alkaid(WEIGHTS, CODES, serial)
+    peer = alkaid(WEIGHTS, CODES, serial, stages, fused)
     peer.check(peer.vectors(5, ICARUS.seed), ICARUS)
+
+
+def test_a_fifth_smaller_than_alkaid_on_the_closest_layer():
+    pytest.importorskip("alkaid")
+    row = compare(comparisons()[0])
+    assert (row["size"], row["family"]) == ("6 x 25", "xc7")
+    assert row["LUTs"] <= 0.8 * row["alkaid's LUTs"]
 
 
 def test_widths_follow_the_tanh_papers_equations():

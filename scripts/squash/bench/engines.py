@@ -95,7 +95,7 @@ def benchmark() -> list[Row]:
 
 def beside_alkaid() -> list[Row]:
     """The portable engine and alkaid on whole layers, at the same rate."""
-    return list(run_all(_compare, comparisons(), progress="beside alkaid"))
+    return list(run_all(compare, comparisons(), progress="beside alkaid"))
 
 
 def checked_area(design: DotProduct, family: str = "xc7") -> Area:
@@ -208,7 +208,7 @@ def _whole_alkaid(layer: Layer, family: str) -> Area:
     return replace(used, luts=used.luts - sum(n for kind, n in used.cells.items() if kind.startswith("SRL")))
 
 
-def _compare(job: tuple[Layer, str]) -> Row:
+def compare(job: tuple[Layer, str]) -> Row:
     layer, family = job
     ours = checked_area(
         DotProduct.engine(layer.weights, layer.codes, layer.clocks, "portable", family), family
