@@ -86,8 +86,8 @@ def bitstream(
     script = [
         f"read_verilog -lib -nowb {router.cell_files}",
         "read_rtlil netlist.il.gz",
-        f"hierarchy -purge_lib -top {netlist.module}",
         *router.pads,
+        f"hierarchy -purge_lib -top {netlist.module}",
     ]
     text = pins.read_text("utf-8-sig", "replace") + "\n"
     run = route(_as_json(netlist, script, {}), part, _options_for(netlist, router), text)
