@@ -22,7 +22,13 @@ def scores(quantised, pixels):
 
 
 @pytest.mark.parametrize(
-    ("name", "data", "target"), [("cifar10", "cifar10", 8100), ("lenet5", "mnist", 9920)]
+    ("name", "data", "target"),
+    [
+        ("cifar10", "cifar10", 8100),
+        ("lenet5", "mnist", 9920),
+        ("cifar10_lean", "cifar10", 8190),
+        ("mnist_lean", "mnist", 9850),
+    ],
 )
 def test_top1_on_the_test_images(shared, name, data, target):
     model, quantised = load(name)
