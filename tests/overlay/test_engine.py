@@ -17,7 +17,7 @@ from squash_tb.overlay import BYTES
 SMALL = overlay_cases.for_gates()[0]
 
 
-@pytest.mark.parametrize("drive", ["reset", "none", "bad_length", "bad_program", "endless"])
+@pytest.mark.parametrize("drive", ["reset", "none", "bad_length", "bad_program", "endless", "echo"])
 def test_random_passes_and_refusals(drive):
     assert replace(SMALL, frames=30).play(drive, Options()) > 0
 

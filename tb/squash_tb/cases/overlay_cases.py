@@ -7,14 +7,15 @@ import numpy as np
 from squash_model.overlay import Size
 from squash_model.overlay.commands import Assembler, Command, Memory, Status, sealed
 from squash_tb.checker import check_equal
-from squash_tb.harness import NO_STALLS, RANDOM_STALLS, STALL_PATTERNS, stream
+from squash_tb.harness import NO_STALLS, RANDOM_STALLS, STALL_PATTERNS, Stalls, stream
 from squash_tb.launcher import Dut, Options, SimulationError
 from squash_tb.overlay import BYTES, engine
 
 from .case import RESET, StreamCase, seeded
 from .overlay_passes import draw_pass, entry_code
 
-BAD_LENGTH, BAD_PROGRAM, ENDLESS = "bad_length", "bad_program", "endless"
+BAD_LENGTH, BAD_PROGRAM, ENDLESS, ECHO = "bad_length", "bad_program", "endless", "echo"
+_ECHOES = 40  # frames of one word, so short that a reply is due while the last still waits
 _FEW_FRAMES = 2  # A pass sees no stalls, so the drives that differ only in those need no more.
 _SPARE_BYTES = 40  # that follow a refusal, and must be taken
 
@@ -27,13 +28,13 @@ class OverlayCase(StreamCase):
 
     @property
     def drives(self) -> tuple[str, ...]:
-        return (RESET, "none", "slow_sink", "waiting_sink", BAD_LENGTH, BAD_PROGRAM, ENDLESS)
+        return (RESET, "none", "slow_sink", "waiting_sink", BAD_LENGTH, BAD_PROGRAM, ENDLESS, ECHO)
 
     def play(self, drive: str, options: Options, stand_in: Dut | None = None) -> int:
         rng, options = seeded(options.seed, drive), replace(options, label=f"{self.name}-{drive}")
         is_long = drive in (RESET, "none") and options.simulator != "icarus"
         passes = self.draw(rng, self.frames if is_long else min(self.frames, _FEW_FRAMES))
-        image = self._image(rng)
+        image = self._image(rng, entry_code(self.size))
         sent = [image, *(each.frame() for each in passes)]
         expected = [[Status.GOOD], *self.model(passes)]
         spare = rng.integers(0, 256, _SPARE_BYTES, np.uint8)
@@ -46,13 +47,20 @@ class OverlayCase(StreamCase):
             longest = dict.fromkeys((Command.ROWS, Command.COLUMNS, Command.WORDS), -1)
             sent += [replace(passes[0], registers=passes[0].registers | longest).frame(), spare]
             expected += [[Status.OVERDUE]]
+        elif drive == ECHO:
+            words = rng.integers(0, 256, (_ECHOES, 4), np.uint8)
+            code = Assembler()
+            code.do(Command.RECEIVE, at := self.size.memory // 4 - 1)
+            code.do(Command.ANSWER, at)
+            sent = [self._image(rng, code), *words]
+            expected = [[Status.GOOD], *([Status.GOOD, *word] for word in words)]
 
         data, answer = np.concatenate(sent), np.concatenate(expected)
         result = stream(
             *(stand_in or self.dut, BYTES, BYTES, data[:, None], options),
             out_beats=len(answer),
             out_frame=1,
-            stalls=STALL_PATTERNS.get(drive, RANDOM_STALLS),
+            stalls=Stalls(busy=0.97) if drive == ECHO else STALL_PATTERNS.get(drive, RANDOM_STALLS),
             patience=round(self.clocks_per_frame),
             reset_at=int(rng.integers(2, len(image) + 2 * passes[0].clocks())) if drive == RESET else 0,
         )
@@ -65,13 +73,13 @@ class OverlayCase(StreamCase):
                 )
         return result.clocks
 
-    def _image(self, rng: np.random.Generator) -> np.ndarray:
+    def _image(self, rng: np.random.Generator, code: Assembler) -> np.ndarray:
         """It has commands that mean nothing while loading, and is of any length."""
         setup = Assembler()
         setup.copy(Memory.MAIN, 0, rng.bytes(int(rng.integers(1, 2 * self.size.memory))))
         for command in (Command.RUN, Command.RECEIVE, Command.ANSWER):
             setup.add(command)
-        setup.copy(Memory.MAIN, 0, bytes(entry_code(self.size).code))
+        setup.copy(Memory.MAIN, 0, bytes(code.code))
         return np.frombuffer(sealed(bytes(setup.code), self.size), np.uint8).copy()
 
 
