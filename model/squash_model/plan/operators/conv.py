@@ -21,6 +21,9 @@ from ..pace import Steps
 from .packed_conv import packed_options
 from .ram_conv import RamConv, as_column
 
+# A whole design took this much more than the estimate, if all is put down to its one large phased engine.
+_LARGE_PHASED_LUTS, _LARGE_PHASED_EXCESS = 5000, 0.18
+
 
 @dataclass(frozen=True, eq=False)
 class ConstantConv(StageBlock[Conv]):
@@ -95,6 +98,8 @@ class ConstantConv(StageBlock[Conv]):
         total = Cost(dot.luts + 30 + 3 * (high + wide), dot.flip_flops + high * wide * beat)
         total += gearbox_cost(fabric, digits * beat, beat)
         total += fabric.counter(digits, rows, columns, rows * columns)
+        if self.style.phases > 1 and dot.luts > _LARGE_PHASED_LUTS and fabric.family.lut_inputs == 6:
+            total += Cost(_LARGE_PHASED_EXCESS * dot.luts)
         total += fabric.wiring(dot.luts if self.style.counted else 0)
         down, across = self.stage.window.dilation
         total += fabric.line_buffer(down * columns * digits, (high - 1) * beat)
