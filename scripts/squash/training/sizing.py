@@ -19,7 +19,7 @@ from .layers import Net
 from .pruning import settle
 from .recipes import Recipe
 
-MARGIN = 0.02  # of the logic, for what the trained weights may take beyond random ones
+MARGIN = 0.04  # of the logic, for trained weights and for synthesis, which may both take more
 SHARES = np.geomspace(0.22, MOST_KEPT, 64).tolist()  # of the weights that are kept. With fewer, narrow it.
 _STEPS_IN_DEVIATION = 6  # of the narrowed pixels, or half as many for a strided body
 _IMAGES = 8  # that set a stand-in's batch norms
