@@ -22,7 +22,7 @@ FAMILY = Family(
         bare_carries=True,
         flip_flop_cells=0.6,
     ),
-    engine=EngineRates(direct=1.28, counted=1.8, phased=2.08, result_bit=2.2),
+    engine=EngineRates(direct=1.28, counted=1.8, phased=2.08, result_bit=2.2, four_slots=1.05),
     synthesis=Synthesis(
         "synth_ice40",
         cells={
