@@ -149,7 +149,7 @@ def compare(case: StreamCase, mutated: Dut, numbers: Sequence[int], engines: Seq
             "proc; flatten; hierarchy -purge_lib -auto-top",
             f"connect -nomap -nounset -set golden.dut.mutant {_SELECT_BITS}'d0",
             "expose -input w:faulty.dut.mutant",
-            "memory_collect; memory_map; chformal -lower; opt_expr; opt_clean",
+            "memory_collect; memory_map; chformal -lower; opt_expr; opt_clean; async2sync",
             "aigmap; techmap; dffunmap; setundef -undriven -init -zero",
             "formalff -clk2ff; aigmap; opt_clean -purge",
             "design -save both",
