@@ -122,7 +122,7 @@ def test_pins_give_a_bitstream_of_the_real_top(squash, design):
 
     # The package in a part's name has other pins. Nothing of the earlier run outlives the failure.
     status, _, error = squash("synth", "d", "--device", "iCE40UP5K-UWG30", "--pins", "board.pcf")
-    assert status == 1 and "35" in error
+    assert status == 1 and "25 port bits" in error and "uwg30 package has 21 pins" in error
     assert not list(Path("build/synth").iterdir())
 
 

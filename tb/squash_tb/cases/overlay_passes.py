@@ -70,6 +70,8 @@ class RandomPass:
         order = np.argsort(self.noise[-len(self.registers) :])
         code.set(dict(list(self.registers.items())[n] for n in order))
         code.add(max(Command) + 1 + int(self.noise[0]) % (255 - max(Command)), -1)
+        for bit in (5, 6, 7):  # These are one bit away from a command, and must do nothing either.
+            code.add(1 << bit | int(self.noise[bit]) % 32, -1)
         code.do(Command.RUN, self.target)
         code.code[-len(junk) :] = junk.tobytes()
         code.do(Command.ANSWER, self.answer, ANSWER_WORDS)
@@ -181,6 +183,9 @@ def _any_pass(size: Size, rng: np.random.Generator, long: int) -> RandomPass:
     counts = rng.integers(1, [4, 4, 3, 3, 3, 3])
     r = {name: below(size.offsets) for name in (*_STRIDES, Command.TOP, Command.LEFT)}
     r |= {name: below(size.offsets) | below(size.offsets) for name in (Command.BOTTOM, Command.RIGHT)}
+    for first, limit in (Command.TOP, Command.BOTTOM), (Command.LEFT, Command.RIGHT):
+        if not below(3):  # So near the edge, a comparison's low bits decide it.
+            r[limit] = r[first] ^ below(8)
     if long < len(counts):
         counts = np.minimum(counts, 1 + below(2))
         counts[long] = 1 + below(size.longest_loop)
