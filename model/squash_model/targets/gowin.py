@@ -1,7 +1,8 @@
 """Gowin GW1N and GW2A. Their DSPs are counted in 18x18 multipliers."""
 
+from . import ecp5
 from .pll import Pll
-from .records import Device, EngineRates, Family, LutRam, Rates, Router, Synthesis
+from .records import Device, Family, Router, Synthesis
 
 _PART_NUMBERS = {"GW1N-9C": "GW1NR-LV9QN88PC6/I5", "GW2A-18C": "GW2AR-LV18QN88C8/I7"}  # by the die
 
@@ -11,16 +12,8 @@ FAMILY = Family(
     ram_shapes=((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)),
     multiplier=(18, 18),
     usable=0.7,
-    rates=Rates(
-        adder=1.08,
-        comparator=1.1,
-        accumulator=1,
-        pair=2.55,
-        product=2.45,
-        block_ram_price=128,
-        lut_rams=(LutRam(16, 4, 6, 4),),
-    ),
-    engine=EngineRates(direct=1.15, counted=1.87, phased=2.17, result_bit=2.2),
+    rates=ecp5.FAMILY.rates,  # Neither these nor the engine's have been fitted to Gowin.
+    engine=ecp5.FAMILY.engine,
     synthesis=Synthesis(
         "synth_gowin -nowidelut -noiopads",
         cells={
